@@ -1,0 +1,1 @@
+loopglass_module(advice USES support experiment binary isa flow machine quality profile)

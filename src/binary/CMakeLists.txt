@@ -1,0 +1,1 @@
+loopglass_module(binary USES support)

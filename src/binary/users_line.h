@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "binary/debug_info.h"
+
+namespace loopglass::binary {
+
+/// Tells the source files of libraries from the user's own.
+struct LibraryFolders {
+  std::vector<std::string> extra;  // Folder names or paths, beside the built-in ones.
+
+  bool contains(std::string_view file) const;
+};
+
+struct SourceRange {
+  std::string file;
+  std::uint32_t first_line = 0;
+  std::uint32_t last_line = 0;
+  std::string function;        // The function, perhaps inlined, whose lines these are.
+  std::uint64_t instance = 0;  // As Frame::instance.
+  bool in_library = false;     // No frame of the user's was left.
+};
+
+/// Where the user wrote the code whose instructions are at `addresses`: a loop's, or a function's.
+std::optional<SourceRange> place_code(const DebugInfo& debug, std::span<const LinkAddress> addresses,
+                                      const LibraryFolders& libraries);
+
+/// The deepest frame of one instruction that is in the user's code.
+std::optional<Frame> users_frame(const DebugInfo& debug, LinkAddress address,
+                                 const LibraryFolders& libraries);
+
+}  // namespace loopglass::binary

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/command.h"
+
+// Each command is defined in the file of its name.
+namespace loopglass::cli {
+
+/// In the order that the help lists them.
+std::vector<Command> all_commands();
+
+}  // namespace loopglass::cli

@@ -1,0 +1,1 @@
+loopglass_module(count USES agent support experiment binary isa flow record)

@@ -1,0 +1,1 @@
+loopglass_module(experiment USES support)

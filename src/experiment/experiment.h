@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "experiment/counts.h"
+#include "experiment/recording.h"
+
+namespace loopglass::experiment {
+
+inline constexpr int format_version = 1;
+
+/// Where a module's bytes can be read. Always the recorded build, never another.
+struct ModuleFiles {
+  std::filesystem::path elf;
+  std::optional<std::filesystem::path> debug_folder;  // Holds the debug files that were kept with it.
+};
+
+/// An experiment's folder, known to be of a format that this version reads.
+class Experiment {
+ public:
+  /// Throws Error if the folder holds no experiment, or one from a newer version.
+  static Experiment open(const std::filesystem::path& folder);
+
+  const std::filesystem::path& folder() const { return folder_; }
+  /// The name given with --name, or else the folder's.
+  const std::string& name() const { return name_; }
+
+  /// In the order of their ranks.
+  std::vector<std::filesystem::path> recording_files() const;
+  /// Empty if the recorded build was not kept and is no longer at its path.
+  std::optional<ModuleFiles> find_module(const Module& module) const;
+
+  std::optional<Counts> read_counts() const;
+
+  /// The measured roofs, as the text that machine/ wrote.
+  std::optional<std::string> read_calibration() const;
+  void write_calibration(const std::string& text) const;
+
+  std::filesystem::path page_path() const { return folder_ / "report.html"; }
+
+ private:
+  std::filesystem::path folder_;
+  std::string name_;
+};
+
+}  // namespace loopglass::experiment

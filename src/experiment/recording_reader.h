@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <span>
+
+#include "experiment/recording.h"
+
+namespace loopglass::experiment {
+
+/// An empty callback skips those chunks unread. Every index passed is valid in the Recording passed with it.
+struct RecordingVisitor {
+  std::function<void(const Recording& so_far, std::span<const Sample>)> on_samples;
+  std::function<void(const Recording& so_far, Snapshot&&)> on_snapshot;
+};
+
+/// Gives all that is intact, and the same tables on every read. Throws Error only if not even the header is.
+Recording read_recording(const std::filesystem::path& file, const RecordingVisitor& visitor = {});
+
+}  // namespace loopglass::experiment

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "experiment/recording.h"
+#include "support/descriptor.h"
+
+namespace loopglass::experiment {
+
+/// Appends to one recording. It never throws on a full disk: it stops writing and keeps the reason.
+class RecordingWriter {
+ public:
+  RecordingWriter(Descriptor file, const Header& header);
+  RecordingWriter(RecordingWriter&&) noexcept;
+  ~RecordingWriter();
+
+  ModuleIndex add_module(const Module& module);
+  ProcessIndex add_process(const Process& process);
+  ThreadIndex add_thread(const Thread& thread);
+  void update_process(ProcessIndex index, const Process& process);
+  void update_thread(ThreadIndex index, const Thread& thread);
+
+  /// Equal values get the same index.
+  LocationIndex intern(Location location);
+  PathIndex intern(const CallPath& path);
+
+  void add_sample(const Sample& sample);
+  void add_snapshot(const Snapshot& snapshot);
+  void add_note(std::string sentence);
+
+  /// Writes all that is pending. Totals with an exit status end the recording.
+  void flush(const Totals& totals);
+  const std::optional<std::string>& failure() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace loopglass::experiment

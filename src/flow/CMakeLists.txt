@@ -1,0 +1,1 @@
+loopglass_module(flow USES support binary isa)

@@ -1,0 +1,1 @@
+loopglass_module(import USES support experiment record)

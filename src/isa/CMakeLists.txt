@@ -1,0 +1,1 @@
+loopglass_module(isa USES support)

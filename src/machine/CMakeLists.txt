@@ -1,0 +1,1 @@
+loopglass_module(machine USES support isa)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace loopglass::machine {
+
+/// One cache level, or main memory.
+struct MemoryLevel {
+  std::string name;              // "L1", "L2", "L3", "memory"
+  std::uint64_t size_bytes = 0;  // What one core can fill; 0 for main memory.
+  double latency_ns = 0;
+  double core_bytes_per_s = 0;  // Bytes that a triad's instructions load and store, on one core.
+  double all_cores_bytes_per_s = 0;
+};
+
+struct MeasuredCost {
+  double latency_cycles = 0;
+  double throughput_cycles = 0;
+};
+
+/// The measured roofs of one host.
+struct Calibration {
+  std::string host;
+  std::string cpu;
+  unsigned cores = 0;
+  double clock_hz = 0;
+  double core_flops_per_s = 0;  // In double precision; twice that in single.
+  double all_cores_flops_per_s = 0;
+  std::vector<MemoryLevel> levels;                        // L1 first, main memory last.
+  std::map<std::string, MeasuredCost> instruction_costs;  // By class of instruction.
+};
+
+/// Measures this host, in about two seconds.
+Calibration calibrate();
+/// The host's calibration from the user's cache, measured first if it is not there or `refresh` is set.
+Calibration cached_calibration(bool refresh = false);
+
+std::string to_text(const Calibration& calibration);
+/// Throws Error if the text is damaged.
+Calibration parse_calibration(std::string_view text);
+
+}  // namespace loopglass::machine

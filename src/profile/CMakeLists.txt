@@ -1,0 +1,1 @@
+loopglass_module(profile USES support experiment binary isa flow machine quality)

@@ -1,0 +1,1 @@
+loopglass_module(record USES agent support experiment)
