@@ -7,7 +7,11 @@
 
 namespace loopglass::record {
 
-/// The program cannot be started. `status` is 127 if it was not found, else 126.
+/// As a shell reports them.
+inline constexpr int not_runnable_status = 126;
+inline constexpr int not_found_status = 127;
+
+/// The program cannot be started. `status` is one of the two above.
 class ProgramError : public Error {
  public:
   ProgramError(const std::string& message, int status) : Error(message), status_(status) {}

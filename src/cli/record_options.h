@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/command.h"
+#include "workflow/record.h"
+
+namespace loopglass::cli {
+
+/// The options that `record` and `run` share, -o among them. They point into the request.
+inline std::vector<Option> record_options(workflow::RecordRequest& request) {
+  return {
+      {"-o,--output", "DIR", "The experiment's folder (default: a new one, named after the program)",
+       &request.folder},
+      {"--name", "NAME", "The run's name in reports (default: the folder's)", &request.name},
+      {"--hz", "N", "Samples per second of each thread's CPU time (default: 1000)", &request.hz},
+      {"--sampler", "auto|perf|timer", "auto takes perf events, and the timer where they are denied",
+       &request.sampler},
+      {"--call-paths", "", "Keep the call path of every sample, not only of a share", &request.call_paths},
+      {"--events", "A,B", "Also sample these events; `loopglass doctor` lists them", &request.events},
+  };
+}
+
+}  // namespace loopglass::cli

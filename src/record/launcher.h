@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "record/environment.h"
+
+namespace loopglass::record {
+
+/// A process's place in a parallel job.
+struct JobPlace {
+  std::uint32_t rank = 0;
+  std::optional<std::uint32_t> world_size;
+  std::optional<std::uint32_t> ranks_on_node;
+  std::string job;  // The same in every rank of one job. Empty if the launcher names none.
+
+  friend bool operator==(const JobPlace&, const JobPlace&) = default;
+};
+
+/// Empty unless a launcher (Open MPI, MPICH, Intel MPI, PALS, Flux, Slurm) started the process as a rank.
+std::optional<JobPlace> find_job_place(const Environment& environment);
+
+/// Whether a program of this file name is a launcher or one of its daemons.
+bool is_launcher(std::string_view program_name);
+
+}  // namespace loopglass::record
