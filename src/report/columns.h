@@ -39,6 +39,9 @@ struct Column {
   std::function<Value(const Row&)> value;
 };
 
+/// What follows it in a key is an event's name, dots and all.
+inline constexpr std::string_view event_key_prefix = "events.";
+
 /// The columns refer to the report, which must outlive them.
 std::vector<Column<profile::Loop>> loop_columns(const Report& report);
 std::vector<Column<profile::Function>> function_columns(const Report& report);

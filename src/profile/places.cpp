@@ -1,0 +1,30 @@
+#include "profile/places.h"
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+
+namespace loopglass::profile {
+
+std::string location_of(const binary::SourceRange& source) {
+  if (source.last_line <= source.first_line)
+    return fmt::format("{}:{}", file_name(source.file), source.first_line);
+  return fmt::format("{}:{}-{}", file_name(source.file), source.first_line, source.last_line);
+}
+
+std::string location_of(const Profile& profile, const Loop& loop) {
+  if (loop.source) return location_of(*loop.source);
+  return fmt::format("{}+{:#x}", profile.modules[profile.functions[loop.function].module].name,
+                     loop.address.value);
+}
+
+std::string location_of(const CallSite& site) {
+  return site.file.empty() ? site.function : fmt::format("{}:{}", file_name(site.file), site.line);
+}
+
+bool is_library_code(const Profile& profile, const Function& function, const Figures& figures) {
+  if (figures.source) return figures.source->in_library;
+  return profile.modules[function.module].is_system || function.category != Category::exe;
+}
+
+}  // namespace loopglass::profile

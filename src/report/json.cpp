@@ -1,0 +1,190 @@
+#include "report/json.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/wording.h"
+
+namespace loopglass::report {
+namespace {
+
+Json to_json(const Value& value) {
+  return std::visit(
+      []<class T>(const T& held) -> Json {
+        if constexpr (std::is_same_v<T, std::monostate>) {
+          return nullptr;
+        } else if constexpr (std::is_same_v<T, double>) {
+          return number(held);
+        } else {
+          return held;
+        }
+      },
+      value);
+}
+
+Json& slot(Json& object, std::string_view key) {
+  const std::size_t dot = key.find('.');
+  if (dot == std::string_view::npos) return object[std::string(key)];
+  Json& group = object[std::string(key.substr(0, dot))];
+  return key.starts_with(event_key_prefix) ? group[std::string(key.substr(dot + 1))]
+                                           : slot(group, key.substr(dot + 1));
+}
+
+/// A group with no known figure is itself null.
+bool collapse_unknown(Json& json) {
+  if (json.is_object()) {
+    bool all_unknown = true;
+    for (Json& member : json) all_unknown &= collapse_unknown(member);
+    if (all_unknown) json = nullptr;
+  }
+  return json.is_null();
+}
+
+Json numbers(std::initializer_list<std::pair<const char*, double>> figures) {
+  Json object = Json::object();
+  for (const auto& [key, figure] : figures) object[key] = number(figure);
+  return object;
+}
+
+std::string hex(LinkAddress address) { return fmt::format("{:#x}", address.value); }
+
+Json stream_json(const quality::Stream& stream) {
+  return {{"address", stream.address},
+          {"stride", name_of(stream.stride)},
+          {"step_bytes", or_null(stream.step_bytes)},
+          {"step_is_observed", stream.step_is_observed},
+          {"used_bytes", stream.used_bytes},
+          {"loads", stream.loads},
+          {"stores", stream.stores},
+          {"accesses", array_of(stream.accesses, hex)}};
+}
+
+void add_quality_detail(Json& json, const quality::Quality& quality) {
+  const quality::InstructionMix& mix = quality.mix;
+  json["instruction_mix"] = numbers({{"loads", mix.loads},
+                                     {"stores", mix.stores},
+                                     {"fp_arithmetic", mix.fp_arithmetic},
+                                     {"vector_integer", mix.vector_integer},
+                                     {"scalar_integer", mix.scalar_integer},
+                                     {"divisions", mix.divisions},
+                                     {"conversions", mix.conversions},
+                                     {"shuffles", mix.shuffles},
+                                     {"gathers", mix.gathers},
+                                     {"masked", mix.masked},
+                                     {"x87", mix.x87},
+                                     {"branches", mix.branches},
+                                     {"calls", mix.calls},
+                                     {"spills", mix.spills},
+                                     {"reloads", mix.reloads}});
+  const quality::FlopMix& flops = quality.flop_mix;
+  json["flop_mix"] = numbers({{"add", flops.add},
+                              {"multiply", flops.multiply},
+                              {"fused", flops.fused},
+                              {"divide", flops.divide},
+                              {"square_root", flops.square_root},
+                              {"single_precision", flops.single_precision},
+                              {"double_precision", flops.double_precision}});
+  const quality::CycleEstimate& estimate = quality.estimate;
+  const quality::CycleBounds& bounds = estimate.bounds;
+  json["cycle_bounds"] = numbers({{"front_end", bounds.front_end},
+                                  {"ports", bounds.ports},
+                                  {"divider", bounds.divider},
+                                  {"dependency", bounds.dependency}});
+  json["port_pressure"] = Json::object();
+  for (const auto& port : estimate.port_pressure)
+    json["port_pressure"][std::string(port.port)] = number(port.cycles);
+  json["critical_dependency"] = array_of(estimate.critical_dependency, hex);
+  json["dependency_through_memory"] = estimate.dependency_through_memory;
+  json["streams"] = array_of(quality.streams, stream_json);
+  json["notes"] = quality.notes;
+}
+
+Json recommendation_json(const advice::Recommendation& advice) {
+  return {{"rule", advice.rule},
+          {"text", advice.text()},
+          {"expected_speedup", number(advice.expected_speedup)},
+          {"is_ceiling", advice.is_ceiling},
+          {"seconds_saved", number(advice.seconds_saved)},
+          {"evidence", advice.evidence},
+          {"cure", advice.cure}};
+}
+
+template <class Row>
+Json row_json(std::span<const Column<Row>> columns, const Row& row,
+              std::span<const advice::Findings> all_findings) {
+  Json json = Json::object();
+  for (const Column<Row>& column : columns) slot(json, column.key) = to_json(column.value(row));
+  collapse_unknown(json);
+  if (json["events"].is_null()) json["events"] = Json::object();
+  if (row.quality) add_quality_detail(json["quality"], *row.quality);
+  json["called_from"] = array_of(row.called_from, call_site_json);
+
+  static const advice::Findings none;
+  const advice::Findings& findings = row.id < all_findings.size() ? all_findings[row.id] : none;
+  json["advice"] = array_of(findings.recommendations, recommendation_json);
+  json["verdict"] = findings.verdict.empty() ? Json() : Json(findings.verdict);
+  json["remarks"] = array_of(findings.remarks, [](const advice::Remark& remark) {
+    return Json{{"line", remark.line}, {"text", remark.text}};
+  });
+  return json;
+}
+
+/// One row at a time, so that a library of 100,000 loops is never held as JSON.
+template <class Row, class Convert>
+void write_rows(std::ostream& out, std::string_view key, const std::vector<Row>& rows, Convert convert) {
+  out << ",\n  \"" << key << "\": [";
+  for (const Row& row : rows) out << (&row == rows.data() ? "\n    " : ",\n    ") << dump(convert(row));
+  out << "\n  ]";
+}
+
+}  // namespace
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json call_site_json(const profile::CallSite& site) {
+  const bool placed = !site.file.empty();
+  return {{"function", site.function},
+          {"file", placed ? Json(site.file) : Json()},
+          {"line", placed ? Json(site.line) : Json()},
+          {"share_pct", number(site.share_pct)},
+          {"loop", or_null(site.loop)}};
+}
+
+Json loop_json(const Report& report, std::span<const Column<profile::Loop>> columns,
+               const profile::Loop& loop) {
+  Json json = row_json(columns, loop, report.advice.loops);
+  if (loop.observed) json["observed"]["strides_bytes"] = loop.observed->strides_bytes;
+  json["callees"] = array_of(loop.callees, [](const profile::Callee& callee) {
+    return Json{{"name", callee.name},
+                {"category", name_of(callee.category)},
+                {"calls_per_iteration", number(callee.calls_per_iteration)},
+                {"coverage_pct", number(callee.coverage_pct)}};
+  });
+  return json;
+}
+
+Json function_json(const Report& report, std::span<const Column<profile::Function>> columns,
+                   const profile::Function& function) {
+  Json json = row_json(columns, function, report.advice.functions);
+  json["categories"] = {{name_of(function.category), 100}};
+  json["loops"] = function.loops;
+  return json;
+}
+
+void write_json(std::ostream& out, const Report& report) {
+  const std::string overview = dump(overview_json(report), 2);
+  out << std::string_view(overview).substr(0, overview.rfind('\n'));
+  const auto for_functions = function_columns(report);
+  write_rows(out, "functions", report.profile.functions, [&](const profile::Function& function) {
+    return function_json(report, for_functions, function);
+  });
+  const auto for_loops = loop_columns(report);
+  write_rows(out, "loops", report.profile.loops,
+             [&](const profile::Loop& loop) { return loop_json(report, for_loops, loop); });
+  out << "\n}\n";
+}
+
+}  // namespace loopglass::report

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "report/columns.h"
+#include "report/rounding.h"
+
+// The report as JSON, for the writers of JSON and of the page.
+namespace loopglass::report {
+
+using Json = nlohmann::ordered_json;
+
+inline Json number(double figure) { return rounded(figure); }
+inline Json number(std::optional<double> figure) { return figure ? number(*figure) : Json(); }
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class Range, class Convert>
+Json array_of(const Range& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+/// Bytes that are not UTF-8 become U+FFFD. A negative `indent` gives one line.
+std::string dump(const Json& json, int indent = -1);
+
+/// Everything but `functions` and `loops`.
+Json overview_json(const Report& report);
+Json loop_json(const Report& report, std::span<const Column<profile::Loop>> columns,
+               const profile::Loop& loop);
+Json function_json(const Report& report, std::span<const Column<profile::Function>> columns,
+                   const profile::Function& function);
+Json call_site_json(const profile::CallSite& site);
+
+}  // namespace loopglass::report

@@ -1,0 +1,45 @@
+#include "report/wording.h"
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+
+namespace loopglass::report {
+namespace {
+
+template <class Enum>
+std::string_view pick(Enum value, std::initializer_list<std::string_view> names) {
+  return names.begin()[static_cast<int>(value)];
+}
+
+}  // namespace
+
+std::string_view name_of(profile::Level level) {
+  return pick(level, {"single", "innermost", "in_between", "outermost"});
+}
+
+std::string_view name_of(quality::Version version) {
+  return pick(version, {"main", "peel", "tail", "alternate"});
+}
+
+std::string_view name_of(quality::Bottleneck bottleneck) {
+  return pick(bottleneck, {"front_end", "ports", "divider", "dependency"});
+}
+
+std::string_view name_of(quality::Stride stride) {
+  return pick(stride, {"zero", "one", "n", "unknown", "indirect"});
+}
+
+std::string_view name_of(quality::Weighting weighting) {
+  return pick(weighting, {"all_paths", "samples", "counts"});
+}
+
+std::string_view name_of(experiment::Sampler sampler) { return pick(sampler, {"perf", "timer"}); }
+
+std::string discarded_notice(const profile::DiscardedLoops& discarded) {
+  if (discarded.count == 0) return {};
+  return fmt::format("{} below {:g}% left out, with {:.2f}% of the time. --threshold changes the limit.",
+                     counted_noun(discarded.count, "loop"), discarded.threshold_pct, discarded.coverage_pct);
+}
+
+}  // namespace loopglass::report
