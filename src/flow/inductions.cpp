@@ -1,0 +1,67 @@
+#include "flow/inductions.h"
+
+#include <algorithm>
+
+namespace loopglass::flow {
+namespace {
+
+/// One to let values that come from the iteration before settle, and two to take a difference.
+constexpr int traced_iterations = 3;
+
+bool touches_memory(const isa::Instruction* instruction) {
+  return instruction->access && (instruction->access->loads || instruction->access->stores);
+}
+
+/// Calls `visit` with each position in [first, last), after the detours that come before it.
+template <class Visit>
+void walk(Route route, std::size_t first, std::size_t last, Evaluator& evaluator, Visit visit) {
+  auto detour = std::ranges::lower_bound(route.detours, first, {}, &Detour::position);
+  const auto take_detours_at = [&](std::size_t position) {
+    for (; detour != route.detours.end() && detour->position == position; ++detour)
+      evaluator.forget(*detour->clobber);
+  };
+  for (std::size_t position = first; position < last; ++position) {
+    take_detours_at(position);
+    visit(static_cast<std::uint32_t>(position));
+  }
+  if (last == route.instructions.size()) take_detours_at(last);
+}
+
+}  // namespace
+
+void follow(Route route, std::size_t first, std::size_t last, Evaluator& evaluator) {
+  walk(route, first, last, evaluator,
+       [&](std::uint32_t position) { evaluator.run(*route.instructions[position]); });
+}
+
+void trace_iteration(Route path, Evaluator& evaluator, std::vector<AccessMotion>& motions) {
+  const bool is_first = motions.empty();
+  if (is_first) motions.resize(std::ranges::count_if(path.instructions, touches_memory));
+  auto motion = motions.begin();
+  walk(path, 0, path.instructions.size(), evaluator, [&](std::uint32_t position) {
+    const isa::Instruction& instruction = *path.instructions[position];
+    if (!touches_memory(&instruction)) return evaluator.run(instruction, {}, false);
+    const isa::Access& access = *instruction.access;
+    const Value address = evaluator.address_of(access);
+    const Value step = is_first ? Value{} : address - motion->address;
+    const bool from_data = evaluator.holds_data(access.base) || evaluator.holds_data(access.index);
+    const bool has_lanes = isa::is_vector(access.base) || isa::is_vector(access.index);
+    *motion = {position, address, step, has_lanes || (from_data && !step.is_known())};
+    // Vectors are costly to remember, and nearly all are stored to arrays: wait to see that this one stays
+    // put.
+    const bool may_move = is_first && !access.loads && access.size_bytes > sizeof(std::uint64_t);
+    evaluator.run(instruction, address, may_move || !motion->is_fixed());
+    ++motion;
+  });
+}
+
+std::vector<AccessMotion> trace_accesses(Route path, const isa::Convention& convention) {
+  std::vector<AccessMotion> motions;
+  if (std::ranges::none_of(path.instructions, touches_memory)) return motions;
+  Evaluator evaluator(convention);
+  for (int iteration = 0; iteration < traced_iterations; ++iteration)
+    trace_iteration(path, evaluator, motions);
+  return motions;
+}
+
+}  // namespace loopglass::flow
