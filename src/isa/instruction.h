@@ -79,6 +79,7 @@ struct Access {
   Register index = no_register;  // A vector register in a gather or scatter.
   std::uint8_t scale = 1;
   std::uint8_t index_bits = 64;  // 32 where the index is extended from a word.
+  bool index_sign_extends = false;
   std::uint16_t size_bytes = 0;  // Of all lanes.
   bool loads = false;
   bool stores = false;
@@ -90,6 +91,8 @@ struct Term {
   std::int64_t factor = 0;  // 0: the term is absent.
   Register reg = no_register;
   bool from_memory = false;
+  std::uint8_t bits = 64;  // The value is cut to this width and extended before it is scaled.
+  bool sign_extends = false;
 };
 
 /// What an instruction does to a general register or to its memory operand, where that is simple.
@@ -109,7 +112,8 @@ struct Assignment {
   bool sign_extends = false;
 };
 
-/// An integer comparison of `left` with `right + constant`.
+/// An integer comparison of `left` with `right + constant`, on the values from before the instruction.
+/// An addition that sets flags compares with the negated addend, which does not hold for unsigned conditions.
 struct Comparison {
   Term left;
   Term right;
@@ -140,11 +144,16 @@ struct Instruction {
   std::uint8_t element_bits = 0;
   std::uint16_t width_bits = 0;  // What counts towards vector length use.
   std::uint16_t flops = 0;
+  Register target_register = no_register;  // Of an indirect jump or call; none if it goes through `access`.
+  Register key_source = no_register;  // The divisor, or a fused multiply-add's addend; none if in memory.
+  // Net pushes on the x87 stack. Reads are named before the stack moves; writes after a push, before a pop.
+  std::int8_t x87_push = 0;
 
   LinkAddress end() const { return address + bytes.size(); }
   bool is_call() const { return control == Control::call || control == Control::indirect_call; }
   /// They happen at once: each reads the values from before the instruction.
   std::span<const Assignment> assignments() const { return {assignment_slots.data(), assignment_count}; }
+  void add_assignment(const Assignment& assignment) { assignment_slots.at(assignment_count++) = assignment; }
 };
 
 }  // namespace loopglass::isa
