@@ -1,1 +1,3 @@
 loopglass_module(machine USES support isa)
+loopglass_use_llvm(loopglass_machine mcdisassembler targetparser
+  x86desc x86disassembler x86info aarch64desc aarch64disassembler aarch64info)

@@ -15,8 +15,14 @@ struct MemoryLevel {
   double latency_ns = 0;
   double core_bytes_per_s = 0;  // Bytes that a triad's instructions load and store, on one core.
   double all_cores_bytes_per_s = 0;
+  double core_read_bytes_per_s = 0;  // A stream that only loads.
+  double all_cores_read_bytes_per_s = 0;
+  double line_walk_ns = 0;     // For each of many independent loads, one from every cache line in turn.
+  double page_walk_ns = 0;     // The same, a 4 KB page and a line apart: down the columns of a matrix.
+  unsigned sharing_cores = 1;  // How many of the measured cores share one such cache.
 };
 
+/// A figure that was not measured is 0.
 struct MeasuredCost {
   double latency_cycles = 0;
   double throughput_cycles = 0;
@@ -31,7 +37,7 @@ struct Calibration {
   double core_flops_per_s = 0;  // In double precision; twice that in single.
   double all_cores_flops_per_s = 0;
   std::vector<MemoryLevel> levels;                        // L1 first, main memory last.
-  std::map<std::string, MeasuredCost> instruction_costs;  // By class of instruction.
+  std::map<std::string, MeasuredCost> instruction_costs;  // By name_of(CostClass).
 };
 
 /// Measures this host, in about two seconds.

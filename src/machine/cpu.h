@@ -3,16 +3,19 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "isa/instruction.h"
 #include "machine/calibration.h"
+#include "machine/corrections.h"
+#include "machine/cost.h"
 #include "support/architecture.h"
 
 namespace loopglass::machine {
 
 struct CpuOptions {
   unsigned vector_bits = 0;                  // A recorded SVE length; 0 takes the CPU's.
-  const Calibration* calibration = nullptr;  // Corrects the costs with measured ones.
+  const Calibration* calibration = nullptr;  // Corrects the costs, if it was measured on this kind of CPU.
 };
 
 /// What one kind of CPU can do. Safe to use from many threads.
@@ -29,6 +32,18 @@ class Cpu {
   unsigned vector_bits() const;
   unsigned cache_line_bytes() const;
   bool has(isa::Extension extension) const;
+
+  /// The result lives as long as the Cpu.
+  const Cost& cost(const isa::Instruction& instruction) const;
+  /// That of a typical instruction of the class; null if the architecture has none.
+  const Cost* cost(CostClass cost_class) const;
+  /// Of the kinds that are not instructions: forwarding has a latency, the others take cycles.
+  double latency_of(CostClass cost_class) const;
+  double cycles_of(CostClass cost_class) const;
+  const FrontEnd& front_end() const;
+  /// By bit of a PortSet.
+  const std::vector<std::string>& port_names() const;
+  PortSet dividers() const;
 
  private:
   struct State;

@@ -23,10 +23,16 @@ struct RooflinePlace {
   std::string roof;  // "compute", or a MemoryLevel's name.
   double attainable_gflops = 0;
   double attained_pct = 0;  // Of that roof.
-  bool level_is_inferred =
-      false;  // The footprint is unknown: this is the slowest level that its speed allows.
+  /// The footprint is unknown, or lies in a level too slow for the loop: this is the slowest that its speed
+  /// allows.
+  bool level_is_inferred = false;
 };
 
+/// The nearest level with room for the footprint of each of `threads` threads; null if there are no levels.
+const MemoryLevel* level_that_holds(std::uint64_t footprint_bytes, unsigned threads,
+                                    const Calibration& calibration);
+
+/// Empty for a loop with no time, or with neither FLOP nor bytes.
 std::optional<RooflinePlace> place_on_roofline(const Work& work, const Calibration& calibration);
 
 }  // namespace loopglass::machine

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+#include "machine/cost.h"
+
+namespace loopglass::machine {
+
+/// What replaces LLVM's figures for one class. An empty figure keeps LLVM's.
+struct Correction {
+  std::optional<double> latency;
+  std::optional<double> cycles;  // Between two that do not depend on each other.
+  std::optional<double> slots;
+  const char* ports = nullptr;  // A pattern for the names of the ports that do the work.
+};
+
+/// What LLVM's tables do not say about a core's front end.
+struct FrontEnd {
+  const char* fusing_opcodes = "";     // A pattern for those that fuse with a conditional branch.
+  bool fuses_micro_ops = false;        // The tables count a load or store apart, but it shares a slot.
+  unsigned cached_slots = 0;           // The micro-op cache; 0 if nothing is known about it.
+  double decoded_bytes_per_cycle = 0;  // For code that overflows it.
+  double decoded_instructions_per_cycle = 0;
+  unsigned fetch_block_bytes = 0;  // One aligned block is fetched a cycle; 0 if that is never the limit.
+};
+
+/// Everything that is known of one core beyond LLVM's tables.
+class Corrections {
+ public:
+  Corrections(std::string_view cpu_name, std::string_view model_name);
+
+  const FrontEnd& front_end() const { return front_end_; }
+  const Correction& operator[](CostClass of) const {
+    return table_[static_cast<std::size_t>(of.kind)][width_index(of.bits)];
+  }
+  Correction& operator[](CostClass of) {
+    return table_[static_cast<std::size_t>(of.kind)][width_index(of.bits)];
+  }
+
+ private:
+  FrontEnd front_end_;
+  std::array<std::array<Correction, class_widths.size()>, kind_count> table_;
+};
+
+}  // namespace loopglass::machine

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "machine/cost.h"
+#include "support/architecture.h"
+
+// What the cost model knows about LLVM's opcode names.
+namespace loopglass::machine {
+
+/// `pattern` is a shell pattern, with the extended forms such as ?(V) and @(ADD|SUB).
+bool matches(const char* pattern, const char* name);
+
+/// The kind of the operation, whether or not an operand is in memory. Plain loads and stores are `other`.
+Kind kind_of_opcode(Architecture architecture, const char* opcode);
+
+/// An opcode that stands for its whole class; empty if the architecture has none.
+std::string_view typical_opcode(Architecture architecture, CostClass cost_class);
+
+}  // namespace loopglass::machine

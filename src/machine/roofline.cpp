@@ -1,0 +1,58 @@
+#include "machine/roofline.h"
+
+#include <algorithm>
+
+namespace loopglass::machine {
+namespace {
+
+/// A loop can beat a level's measured roof by this much without any reuse: one that updates an array in
+/// place moves a third fewer lines than a triad for the same bytes, and roofs are measured with some noise.
+constexpr double roof_tolerance = 1.5;
+
+double roof_of(double one_core, double all_cores, const Work& work) {
+  return std::min(one_core * work.threads, std::max(one_core, all_cores)) * work.hosts;
+}
+
+double bandwidth_of(const MemoryLevel& level, const Work& work) {
+  return std::max(roof_of(level.core_bytes_per_s, level.all_cores_bytes_per_s, work),
+                  roof_of(level.core_read_bytes_per_s, level.all_cores_read_bytes_per_s, work));
+}
+
+}  // namespace
+
+const MemoryLevel* level_that_holds(std::uint64_t footprint_bytes, unsigned threads,
+                                    const Calibration& calibration) {
+  const auto level = std::ranges::find_if(calibration.levels, [&](const MemoryLevel& level) {
+    const unsigned sharers = std::max(1U, std::min(threads, level.sharing_cores));
+    return level.size_bytes == 0 || footprint_bytes <= level.size_bytes / sharers;
+  });
+  return level == calibration.levels.end() ? nullptr : &*level;
+}
+
+std::optional<RooflinePlace> place_on_roofline(const Work& work, const Calibration& calibration) {
+  const double peak = roof_of(calibration.core_flops_per_s, calibration.all_cores_flops_per_s, work) *
+                      (work.single_precision ? 2 : 1);
+  if (work.time_s <= 0 || peak <= 0 || (work.flops <= 0 && work.bytes <= 0)) return std::nullopt;
+  const MemoryLevel* home =
+      level_that_holds(work.footprint_bytes.value_or(UINT64_MAX), work.threads, calibration);
+  if (home == nullptr) return std::nullopt;
+
+  // A loop that is faster than its data's home must be reusing them from a nearer level.
+  const MemoryLevel* level = home;
+  while (level != calibration.levels.data() &&
+         work.bytes / work.time_s > roof_tolerance * bandwidth_of(*level, work))
+    --level;
+  const double bandwidth = bandwidth_of(*level, work);
+  if (bandwidth <= 0) return std::nullopt;
+
+  const double compute_s = work.flops / peak;
+  const double memory_s = work.bytes / bandwidth;
+  const double least_s = std::min(std::max(compute_s, memory_s), work.time_s);
+  const bool is_compute = compute_s >= memory_s;
+  return RooflinePlace{.roof = is_compute ? "compute" : level->name,
+                       .attainable_gflops = work.flops / least_s / 1e9,
+                       .attained_pct = 100 * least_s / work.time_s,
+                       .level_is_inferred = !is_compute && (!work.footprint_bytes || level != home)};
+}
+
+}  // namespace loopglass::machine
