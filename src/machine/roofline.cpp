@@ -9,16 +9,19 @@ namespace {
 /// place moves a third fewer lines than a triad for the same bytes, and roofs are measured with some noise.
 constexpr double roof_tolerance = 1.5;
 
-double roof_of(double one_core, double all_cores, const Work& work) {
-  return std::min(one_core * work.threads, std::max(one_core, all_cores)) * work.hosts;
-}
-
-double bandwidth_of(const MemoryLevel& level, const Work& work) {
-  return std::max(roof_of(level.core_bytes_per_s, level.all_cores_bytes_per_s, work),
-                  roof_of(level.core_read_bytes_per_s, level.all_cores_read_bytes_per_s, work));
-}
-
 }  // namespace
+
+Roofs roofs_for(const Calibration& calibration, unsigned threads, unsigned hosts) {
+  const auto roof = [&](double one_core, double all_cores) {
+    return std::min(one_core * threads, std::max(one_core, all_cores)) * hosts;
+  };
+  Roofs roofs{roof(calibration.core_flops_per_s, calibration.all_cores_flops_per_s)};
+  for (const MemoryLevel& level : calibration.levels)
+    roofs.bytes_per_s.push_back(
+        std::max(roof(level.core_bytes_per_s, level.all_cores_bytes_per_s),
+                 roof(level.core_read_bytes_per_s, level.all_cores_read_bytes_per_s)));
+  return roofs;
+}
 
 const MemoryLevel* level_that_holds(std::uint64_t footprint_bytes, unsigned threads,
                                     const Calibration& calibration) {
@@ -30,19 +33,22 @@ const MemoryLevel* level_that_holds(std::uint64_t footprint_bytes, unsigned thre
 }
 
 std::optional<RooflinePlace> place_on_roofline(const Work& work, const Calibration& calibration) {
-  const double peak = roof_of(calibration.core_flops_per_s, calibration.all_cores_flops_per_s, work) *
-                      (work.single_precision ? 2 : 1);
+  const Roofs roofs = roofs_for(calibration, work.threads, work.hosts);
+  const double peak = roofs.flops_per_s * (work.single_precision ? 2 : 1);
   if (work.time_s <= 0 || peak <= 0 || (work.flops <= 0 && work.bytes <= 0)) return std::nullopt;
   const MemoryLevel* home =
       level_that_holds(work.footprint_bytes.value_or(UINT64_MAX), work.threads, calibration);
   if (home == nullptr) return std::nullopt;
 
   // A loop that is faster than its data's home must be reusing them from a nearer level.
+  const auto bandwidth_of = [&](const MemoryLevel* level) {
+    return roofs.bytes_per_s[level - calibration.levels.data()];
+  };
   const MemoryLevel* level = home;
   while (level != calibration.levels.data() &&
-         work.bytes / work.time_s > roof_tolerance * bandwidth_of(*level, work))
+         work.bytes / work.time_s > roof_tolerance * bandwidth_of(level))
     --level;
-  const double bandwidth = bandwidth_of(*level, work);
+  const double bandwidth = bandwidth_of(level);
   if (bandwidth <= 0) return std::nullopt;
 
   const double compute_s = work.flops / peak;

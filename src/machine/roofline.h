@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "machine/calibration.h"
 
@@ -27,6 +28,14 @@ struct RooflinePlace {
   /// allows.
   bool level_is_inferred = false;
 };
+
+struct Roofs {
+  double flops_per_s = 0;           // In double precision.
+  std::vector<double> bytes_per_s;  // By level: the better of a triad and a stream that only loads.
+};
+
+/// For `threads` threads on each of `hosts` hosts.
+Roofs roofs_for(const Calibration& calibration, unsigned threads, unsigned hosts);
 
 /// The nearest level with room for the footprint of each of `threads` threads; null if there are no levels.
 const MemoryLevel* level_that_holds(std::uint64_t footprint_bytes, unsigned threads,
