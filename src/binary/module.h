@@ -17,7 +17,7 @@ namespace loopglass::binary {
 enum class FunctionKind : std::uint8_t {
   named,
   unnamed,  // Bounded by the unwind tables, or a gap between known functions.
-  stub,     // A PLT entry; its symbol is that of its target.
+  stub,     // A PLT entry; its symbol is that of its target, or empty if that is unknown.
 };
 
 struct Function {
@@ -51,6 +51,11 @@ class Module {
   /// In hex; empty if it has none.
   const std::string& build_id() const;
   bool is_statically_linked() const;
+  /// The separate file with its debug information, if one was found. A copy of it in
+  /// ModuleOptions::debug_folder is found again under the same file name.
+  std::optional<std::filesystem::path> debug_file() const;
+  /// Whether it, or its debug file, has DWARF. This reads none.
+  bool has_debug_info() const;
 
   std::optional<LinkAddress> link_address(FileOffset offset) const;
   /// The file's content from `address` to the end of its segment; empty outside them.

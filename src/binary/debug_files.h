@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <vector>
+
+#include "binary/elf_file.h"
+#include "binary/module.h"
+
+namespace loopglass::binary {
+
+bool has_dwarf(const ElfFile& file);
+
+/// The folders that may hold files belonging to the module, most likely first.
+std::vector<std::filesystem::path> nearby_folders(const ElfFile& file, const ModuleOptions& options);
+
+/// The file that the module's build id or .gnu_debuglink leads to, if it is from the same build.
+std::unique_ptr<ElfFile> find_debug_file(const ElfFile& file, const ModuleOptions& options);
+
+/// The file into which dwz moved what several debug files share.
+std::unique_ptr<ElfFile> find_shared_debug_file(const ElfFile& debug_file, const ModuleOptions& options);
+
+/// The compressed symbol table that Fedora and Red Hat leave in stripped files, as .gnu_debugdata.
+std::unique_ptr<ElfFile> embedded_symbol_file(const ElfFile& file);
+
+}  // namespace loopglass::binary
