@@ -28,12 +28,17 @@ bool is_frame_slot(const isa::Access& access, const isa::Convention& convention)
          (access.base == convention.stack_pointer || access.base == convention.frame_pointer);
 }
 
-void Clobber::add(const isa::Instruction& instruction, const isa::Convention& convention) {
-  registers |= instruction.writes;
-  if (instruction.is_call()) registers |= convention.clobbered_by_calls;
-  registers.erase(convention.stack_pointer);  // Code that comes back has put it back.
-  if (instruction.access && instruction.access->stores && is_frame_slot(*instruction.access, convention))
-    frame_stores.push_back(*instruction.access);
+Clobber clobber_of(const Graph& graph, std::span<const BlockId> blocks, const isa::Convention& convention) {
+  Clobber clobber;
+  for (const BlockId block : blocks)
+    for (const isa::Instruction& instruction : graph.instructions_of(block)) {
+      clobber.registers |= instruction.writes;
+      if (instruction.is_call()) clobber.registers |= convention.clobbered_by_calls;
+      if (instruction.access && instruction.access->stores && is_frame_slot(*instruction.access, convention))
+        clobber.frame_stores.push_back(*instruction.access);
+    }
+  clobber.registers.erase(convention.stack_pointer);  // Code that comes back has put it back.
+  return clobber;
 }
 
 Evaluator::Evaluator(const isa::Convention& convention)
@@ -50,7 +55,8 @@ Value Evaluator::address_of(const isa::Access& access) const {
   if (access.thread_local_segment) address = address + thread_pointer;
   if (access.base < isa::register_count) address = address + registers_[access.base];
   if (access.index < isa::register_count)
-    address = address + cut(registers_[access.index], access.index_bits, true) * known(access.scale);
+    address = address + cut(registers_[access.index], access.index_bits, access.index_sign_extends) *
+                            known(access.scale);
   return address;
 }
 
@@ -106,7 +112,7 @@ void Evaluator::forget(const Clobber& clobber) {
 Evaluator::Operand Evaluator::read(const isa::Term& term, Operand loaded) const {
   if (term.factor == 0 || (!term.from_memory && term.reg >= isa::register_count)) return {};
   const Operand source = term.from_memory ? loaded : read(term.reg);
-  return {source.value * known(term.factor), source.is_data};
+  return {cut(source.value, term.bits, term.sign_extends) * known(term.factor), source.is_data};
 }
 
 Evaluator::Operand Evaluator::read(Value address, unsigned size_bytes) const {
@@ -138,8 +144,6 @@ Evaluator::Operand Evaluator::result_of(const isa::Assignment& assignment, Opera
                                     : unknown_value(fold(constant.number, left.value));
       break;
   }
-  // A narrow value wraps so soon that it cannot be taken for a linear one.
-  if (assignment.bits < 32 && !value.is_known()) value = unknown_value(fold(assignment.bits, value));
   return {cut(value, assignment.bits, assignment.sign_extends), left.is_data || right.is_data};
 }
 

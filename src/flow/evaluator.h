@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "flow/graph.h"
 #include "flow/values.h"
 #include "isa/decoder.h"
 #include "support/register_state.h"
@@ -14,9 +15,9 @@ namespace loopglass::flow {
 struct Clobber {
   isa::RegisterSet registers;
   std::vector<isa::Access> frame_stores;
-
-  void add(const isa::Instruction& instruction, const isa::Convention& convention);
 };
+
+Clobber clobber_of(const Graph& graph, std::span<const BlockId> blocks, const isa::Convention& convention);
 
 /// Whether it addresses a fixed place from the stack pointer or the frame pointer.
 bool is_frame_slot(const isa::Access& access, const isa::Convention& convention);

@@ -12,33 +12,24 @@ bool touches_memory(const isa::Instruction* instruction) {
   return instruction->access && (instruction->access->loads || instruction->access->stores);
 }
 
-/// Calls `visit` with each position in [first, last), after the detours that come before it.
-template <class Visit>
-void walk(Route route, std::size_t first, std::size_t last, Evaluator& evaluator, Visit visit) {
-  auto detour = std::ranges::lower_bound(route.detours, first, {}, &Detour::position);
-  const auto take_detours_at = [&](std::size_t position) {
-    for (; detour != route.detours.end() && detour->position == position; ++detour)
-      evaluator.forget(*detour->clobber);
-  };
-  for (std::size_t position = first; position < last; ++position) {
-    take_detours_at(position);
-    visit(static_cast<std::uint32_t>(position));
-  }
-  if (last == route.instructions.size()) take_detours_at(last);
+auto forgetting_in(Evaluator& evaluator) {
+  return [&evaluator](const Clobber& clobber) { evaluator.forget(clobber); };
 }
 
 }  // namespace
 
 void follow(Route route, std::size_t first, std::size_t last, Evaluator& evaluator) {
-  walk(route, first, last, evaluator,
+  walk(route, first, last, forgetting_in(evaluator),
        [&](std::uint32_t position) { evaluator.run(*route.instructions[position]); });
 }
+
+void follow(Route route, Evaluator& evaluator) { follow(route, 0, route.instructions.size(), evaluator); }
 
 void trace_iteration(Route path, Evaluator& evaluator, std::vector<AccessMotion>& motions) {
   const bool is_first = motions.empty();
   if (is_first) motions.resize(std::ranges::count_if(path.instructions, touches_memory));
   auto motion = motions.begin();
-  walk(path, 0, path.instructions.size(), evaluator, [&](std::uint32_t position) {
+  walk(path, 0, path.instructions.size(), forgetting_in(evaluator), [&](std::uint32_t position) {
     const isa::Instruction& instruction = *path.instructions[position];
     if (!touches_memory(&instruction)) return evaluator.run(instruction, {}, false);
     const isa::Access& access = *instruction.access;

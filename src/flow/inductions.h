@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,20 @@ struct Route {
   std::span<const isa::Instruction* const> instructions;
   std::span<const Detour> detours;  // By position.
 };
+
+/// Calls `visit` with each position in [first, last), and `skip` with the clobber of each detour on the way.
+template <class Skip, class Visit>
+void walk(Route route, std::size_t first, std::size_t last, Skip skip, Visit visit) {
+  auto detour = std::ranges::lower_bound(route.detours, first, {}, &Detour::position);
+  const auto skip_detours_at = [&](std::size_t position) {
+    for (; detour != route.detours.end() && detour->position == position; ++detour) skip(*detour->clobber);
+  };
+  for (std::size_t position = first; position < last; ++position) {
+    skip_detours_at(position);
+    visit(static_cast<std::uint32_t>(position));
+  }
+  if (last == route.instructions.size()) skip_detours_at(last);
+}
 
 /// Where one memory operand points as a path repeats: at `address + k * step`, k iterations later.
 /// So a load reads what a store wrote k iterations before if `store.address - load.address - k * load.step`
@@ -41,5 +56,6 @@ void trace_iteration(Route path, Evaluator& evaluator, std::vector<AccessMotion>
 
 /// Runs the instructions of `route` from position `first` up to, and not including, `last`.
 void follow(Route route, std::size_t first, std::size_t last, Evaluator& evaluator);
+void follow(Route route, Evaluator& evaluator);
 
 }  // namespace loopglass::flow

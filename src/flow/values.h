@@ -34,11 +34,14 @@ constexpr std::uint64_t scramble(std::uint64_t seed) {
 /// A value of which nothing is known but that the same `seed` gives it again.
 constexpr Value unknown_value(std::uint64_t seed) { return {0, scramble(seed) | 1}; }
 
-/// The low `bits` of a known value, extended. A value with an unknown part is taken not to overflow.
+/// The low `bits` of a value, extended. A word with an unknown part is taken not to overflow; anything
+/// narrower wraps too soon for that.
 inline Value cut(Value value, unsigned bits, bool sign_extends) {
-  if (!value.is_known() || bits == 0 || bits >= 64) return value;
+  if (bits == 0 || bits >= 64) return value;
+  if (!value.is_known() && bits < 32) return unknown_value(value.number + value.unknown + bits);
   const std::uint64_t high = value.number << (64 - bits);
-  return sign_extends ? known(static_cast<std::int64_t>(high) >> (64 - bits)) : Value{high >> (64 - bits), 0};
+  const auto extended = static_cast<std::uint64_t>(static_cast<std::int64_t>(high) >> (64 - bits));
+  return {sign_extends || !value.is_known() ? extended : high >> (64 - bits), value.unknown};
 }
 
 }  // namespace loopglass::flow

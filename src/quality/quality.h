@@ -48,7 +48,7 @@ struct InstructionMix {
   double gathers = 0;  // With scatters.
   double masked = 0;
   double x87 = 0;
-  double branches = 0;
+  double branches = 0;  // Conditional and indirect, with the one that closes the loop.
   double calls = 0;
   double spills = 0;  // Stores to the stack frame.
   double reloads = 0;
@@ -63,6 +63,22 @@ struct FlopMix {
   double square_root = 0;
   double single_precision = 0;
   double double_precision = 0;
+};
+
+/// What one iteration hands to the next, beside its counters and pointers.
+enum class Carried : std::uint8_t {
+  nothing,
+  integer_reduction,   // A sum, product, minimum or maximum that may be taken in any order.
+  floating_reduction,  // The same, but another order rounds differently.
+  recurrence,          // Each iteration needs the result of an earlier one.
+};
+
+/// Where a loop's values come from.
+struct Dependences {
+  Carried carried = Carried::nothing;  // The worst of any path.
+  bool recurrence_through_array = false;
+  double invariant_divisions = 0;  // An iteration, by a divisor that the loop does not change.
+  double data_branches = 0;        // An iteration, that depend on loaded data.
 };
 
 enum class Weighting : std::uint8_t { all_paths, samples, counts };
@@ -88,6 +104,7 @@ struct Quality {
   std::optional<double> array_access_efficiency_pct;
   InstructionMix mix;
   FlopMix flop_mix;
+  std::optional<Dependences> dependences;        // Empty outside loops, and for x87 code.
   std::optional<double> elements_per_iteration;  // Iterations of the source loop: lanes times unrolling.
   std::optional<double> unroll_factor;
   bool partial = false;            // It has instructions that could not be interpreted.
@@ -103,14 +120,16 @@ struct Quality {
 struct Observed {
   std::vector<std::int64_t> strides_bytes;  // One a moving stream whose step is known.
   std::optional<double> trip_count;
+  bool trip_count_is_exact = false;  // Every snapshot gave this count, from a counter's start and bound.
   std::optional<double> cache_line_use_pct;
-  std::optional<std::uint64_t> footprint_bytes;  // Of one thread.
+  std::optional<std::uint64_t> footprint_bytes;  // Of one thread, over all the loop's entries.
+  bool footprint_is_partial = false;  // Some stream's addresses are unknown, so it is a lower bound.
   std::uint32_t snapshots = 0;
 };
 
 struct Snapshot {
-  LinkAddress address;  // Of the instruction that was about to run.
-  std::uint32_t thread = 0;
+  LinkAddress address;       // Of the instruction that was about to run.
+  std::uint32_t thread = 0;  // Unique among all processes.
   const RegisterState* state = nullptr;
 };
 

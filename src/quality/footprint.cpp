@@ -1,0 +1,103 @@
+#include "quality/footprint.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace loopglass::quality {
+namespace {
+
+/// Fewer sightings, that do not repeat, cannot tell one large array from several small ones.
+constexpr std::size_t fewest_to_fill_gaps = 6;
+/// Random points in one array leave a gap this many times their median about once in 65,000.
+constexpr std::uint64_t widest_gap_in_medians = 16;
+
+std::uint64_t round_up(std::uint64_t bytes, unsigned line_bytes) {
+  return (bytes + line_bytes - 1) / line_bytes * line_bytes;
+}
+
+/// The bytes that a step's worth of lines holds, given the runs of bytes that it uses.
+std::uint64_t touched_of_step(std::vector<ByteRange> runs, std::uint64_t step_bytes, unsigned line_bytes) {
+  merge_ranges(runs, line_bytes - 1);
+  std::uint64_t touched = 0;
+  for (const ByteRange& run : runs) touched += round_up(run.size(), line_bytes);
+  return std::min(touched, step_bytes);
+}
+
+/// All that was used, from a sample of it. Ranges that were seen again and again are all there is. If many
+/// were seen only once, many more were missed, and they are taken to fill the ordinary gaps.
+std::optional<std::vector<ByteRange>> extrapolate(std::vector<ByteRange> ranges) {
+  const std::size_t sightings = ranges.size();
+  merge_ranges(ranges);
+  const auto seen_once = static_cast<std::size_t>(std::ranges::count(ranges, 1U, &ByteRange::hits));
+  if (4 * seen_once <= sightings) return ranges;
+  if (sightings < fewest_to_fill_gaps) return std::nullopt;
+  std::vector<std::uint64_t> gaps;
+  for (std::size_t i = 1; i < ranges.size(); ++i) gaps.push_back(ranges[i].begin - ranges[i - 1].end);
+  std::ranges::sort(gaps);
+  merge_ranges(ranges, widest_gap_in_medians * gaps[(gaps.size() - 1) / 2]);
+  return ranges;
+}
+
+/// The share of the lines in its ranges that an access touches. One that skips lines may come back for them
+/// on other entries, as a walk down each column of a matrix does.
+double density_of(const Sweeps& sweeps, unsigned line_bytes) {
+  if (sweeps.step_bytes <= line_bytes) return 1;
+  std::vector<ByteRange> columns;
+  const std::uint64_t origin = std::ranges::min(sweeps.ranges, {}, &ByteRange::begin).begin;
+  for (const ByteRange& range : sweeps.ranges) {
+    const std::uint64_t column = (range.begin - origin) % sweeps.step_bytes;
+    columns.push_back({column, column + line_bytes});
+  }
+  const std::uint64_t touched =
+      std::max(total_size(extrapolate(columns).value_or(columns)), round_up(sweeps.used_bytes, line_bytes));
+  return std::min(1.0, static_cast<double>(touched) / static_cast<double>(sweeps.step_bytes));
+}
+
+}  // namespace
+
+std::optional<double> cache_line_use_pct(const PathStreams& streams, unsigned line_bytes) {
+  // Streams with one step and near addresses share their lines, whichever registers they use.
+  std::map<std::int64_t, std::vector<ByteRange>> by_step;
+  for (std::size_t stream = 0; stream < streams.size(); ++stream)
+    if (const std::int64_t step = streams.step_bytes(stream).value_or(0); step != 0)
+      for (const std::uint32_t member : streams.members(stream))
+        by_step[step].push_back(streams.bytes_of(member));
+  double used = 0;
+  double touched = 0;
+  for (auto& [step, ranges] : by_step) {
+    merge_ranges(ranges);
+    for (auto first = ranges.begin(); first != ranges.end();) {
+      auto last = first + 1;
+      while (last != ranges.end() && last->begin - (last - 1)->end <= magnitude(step)) ++last;
+      std::vector<ByteRange> runs(std::exchange(first, last), last);
+      wrap_ranges(runs, magnitude(step));
+      used += static_cast<double>(total_size(runs));
+      touched += static_cast<double>(touched_of_step(runs, magnitude(step), line_bytes));
+    }
+  }
+  return touched > 0 ? std::optional(100 * used / touched) : std::nullopt;
+}
+
+std::optional<std::uint64_t> footprint_bytes(std::span<const Sweeps> accesses, unsigned line_bytes) {
+  std::map<double, std::vector<ByteRange>, std::greater<>> by_density;
+  for (const Sweeps& sweeps : accesses) {
+    const auto ranges = extrapolate(sweeps.ranges);
+    if (!ranges) return std::nullopt;
+    std::vector<ByteRange>& peers = by_density[density_of(sweeps, line_bytes)];
+    for (const ByteRange& range : *ranges)
+      peers.push_back({range.begin / line_bytes * line_bytes, round_up(range.end, line_bytes)});
+  }
+  // Where accesses overlap, the densest counts.
+  std::vector<ByteRange> covered;
+  double bytes = 0;
+  for (const auto& [density, ranges] : by_density) {
+    const std::uint64_t before = total_size(covered);
+    covered.insert(covered.end(), ranges.begin(), ranges.end());
+    merge_ranges(covered);
+    bytes += density * static_cast<double>(total_size(covered) - before);
+  }
+  return bytes > 0 ? std::optional(round_up(static_cast<std::uint64_t>(bytes), line_bytes)) : std::nullopt;
+}
+
+}  // namespace loopglass::quality

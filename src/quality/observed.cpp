@@ -1,0 +1,180 @@
+#include "quality/observed.h"
+
+#include <algorithm>
+
+#include "quality/footprint.h"
+#include "quality/trip_count.h"
+
+namespace loopglass::quality {
+namespace {
+
+using Motions = std::vector<flow::AccessMotion>;
+
+constexpr std::size_t snapshots_for_steps = 15;
+constexpr std::uint64_t end_of_user_space = std::uint64_t{1} << 56;
+constexpr std::uint64_t longest_plausible_step = std::uint64_t{1} << 36;
+
+/// The accesses of the iteration after a snapshot's. A step is known only if it holds for two iterations.
+Motions replay(flow::Route path, flow::Evaluator evaluator) {
+  Motions latest;
+  flow::trace_iteration(path, evaluator, latest);
+  Motions next = latest;
+  flow::trace_iteration(path, evaluator, latest);
+  const Motions second = latest;
+  flow::trace_iteration(path, evaluator, latest);
+  for (std::size_t i = 0; i < next.size(); ++i) {
+    // A register that holds a loaded pointer is known in the snapshot, and unknown once it is loaded again.
+    const bool is_even = latest[i].step == second[i].step || !second[i].step.is_known();
+    const bool is_plausible = magnitude(latest[i].step.as_signed()) <= longest_plausible_step;
+    next[i].step = is_even && is_plausible ? latest[i].step : flow::unknown_value(i);
+    next[i].is_indirect = latest[i].is_indirect;
+  }
+  return next;
+}
+
+/// The first replay in which `member` has its median step. There is none if no replay tells the step.
+const Motions* typical_replay(const std::vector<Motions>& replays, std::uint32_t member) {
+  std::vector<std::int64_t> steps;
+  for (const Motions& motions : replays)
+    if (motions[member].step.is_known() && !motions[member].is_indirect)
+      steps.push_back(motions[member].step.as_signed());
+  if (steps.empty()) return nullptr;
+  std::ranges::sort(steps);
+  const flow::Value median = flow::known(steps[steps.size() / 2]);
+  return &*std::ranges::find_if(replays,
+                                [&](const Motions& motions) { return motions[member].step == median; });
+}
+
+/// The addresses that can be read straight from a snapshot: those of the accesses whose registers do not
+/// change between them and it. Only so can an indirect address be seen.
+std::vector<std::optional<std::uint64_t>> addresses_in_view(const PathStreams& streams,
+                                                            const Snapshot& snapshot,
+                                                            const isa::Convention& convention) {
+  std::vector<std::optional<std::uint64_t>> addresses(streams.motions().size());
+  const flow::Route path = streams.path();
+  const std::ptrdiff_t here =
+      std::ranges::find(path.instructions, snapshot.address, &isa::Instruction::address) -
+      path.instructions.begin();
+  if (here == std::ssize(path.instructions) || !path.detours.empty()) return addresses;
+  const flow::Evaluator evaluator(convention, *snapshot.state);
+  for (const std::ptrdiff_t direction : {-1, 1}) {
+    isa::RegisterSet changed;
+    for (auto at = direction < 0 ? here - 1 : here; at >= 0 && at < std::ssize(path.instructions);
+         at += direction) {
+      const isa::Instruction& instruction = *path.instructions[at];
+      if (instruction.is_call()) break;
+      if (direction < 0) changed |= instruction.writes;
+      const auto motion = std::ranges::lower_bound(streams.motions(), at, {}, &flow::AccessMotion::position);
+      if (motion != streams.motions().end() && motion->position == at &&
+          !changed.contains(instruction.access->base) && !changed.contains(instruction.access->index))
+        if (const flow::Value address = evaluator.address_of(*instruction.access); address.is_known())
+          addresses[motion - streams.motions().begin()] = address.number;
+      changed |= instruction.writes;
+    }
+  }
+  return addresses;
+}
+
+/// What an access passes over in one entry of the loop, given its address in the iteration under way.
+std::optional<ByteRange> sweep_of(std::uint64_t address, flow::Value step, unsigned size_bytes,
+                                  Progress progress) {
+  const auto at = [&](std::int64_t iterations) { return address + (step * flow::known(iterations)).number; };
+  const std::uint64_t first = at(1 - progress.done.value_or(1));
+  const std::uint64_t last = at(progress.left.value_or(0));
+  if (std::max(first, last) >= end_of_user_space) return std::nullopt;
+  return ByteRange{std::min(first, last), std::max(first, last) + size_bytes};
+}
+
+void add_sweeps(const PathStreams& streams, const Resumed& resumed, Progress progress,
+                const isa::Convention& convention, std::vector<Sweeps>& sweeps) {
+  const Motions motions = replay(streams.path(), resumed.evaluator);
+  const auto in_view = addresses_in_view(streams, *resumed.snapshot, convention);
+  for (std::uint32_t member = 0; member < motions.size(); ++member) {
+    const flow::AccessMotion& next = motions[member];
+    const bool is_regular = next.step.is_known() && !next.is_indirect;
+    const auto address =
+        is_regular && next.address.is_known() ? (next.address - next.step).number : in_view[member];
+    if (!address) continue;
+    const unsigned size_bytes = streams.instruction(member).access->size_bytes;
+    if (const auto range = sweep_of(*address, is_regular ? next.step : flow::Value{}, size_bytes, progress))
+      sweeps[member].ranges.push_back(*range);
+  }
+}
+
+/// Keeps the moving accesses that were seen, with their steps. Returns whether that is all of them.
+bool keep_moving(const PathStreams& streams, std::vector<Sweeps>& sweeps) {
+  std::vector<Sweeps> moving;
+  bool is_complete = true;
+  for (std::size_t stream = 0; stream < streams.size(); ++stream) {
+    const auto step = streams.step_bytes(stream);
+    if (step == 0) continue;
+    const std::uint64_t used_bytes = step ? streams.bytes_used_of_step(stream) : 0;
+    for (const std::uint32_t member : streams.members(stream)) {
+      if (sweeps[member].ranges.empty())
+        is_complete = false;
+      else
+        moving.push_back({std::move(sweeps[member].ranges), magnitude(step.value_or(0)), used_bytes});
+    }
+  }
+  sweeps = std::move(moving);
+  return is_complete;
+}
+
+std::vector<Progress> progress_of(const TripCounter& counter, const std::vector<Resumed>& snapshots) {
+  std::vector<Progress> progress;
+  progress.reserve(snapshots.size());
+  for (const Resumed& resumed : snapshots) progress.push_back(counter.progress_of(resumed.evaluator));
+  return progress;
+}
+
+}  // namespace
+
+Observer::Observer(const Subject& subject, const flow::Region& region, const isa::Convention& convention)
+    : subject_(subject),
+      region_(region),
+      convention_(convention),
+      snapshots_(resume_snapshots(subject, region, convention)) {}
+
+void Observer::reveal_steps(PathStreams& streams) const {
+  const std::vector<Resumed>& snapshots = snapshots_.inside.empty() ? snapshots_.around : snapshots_.inside;
+  const std::size_t count = std::min(snapshots.size(), snapshots_for_steps);
+  std::vector<Motions> replays;
+  for (std::size_t stream = 0; stream < streams.size(); ++stream) {
+    if (streams.stride(stream) != Stride::unknown) continue;
+    while (replays.size() < count)
+      replays.push_back(
+          replay(streams.path(), snapshots[replays.size() * snapshots.size() / count].evaluator));
+    if (const Motions* typical = typical_replay(replays, streams.members(stream).front()))
+      streams.observe(stream, *typical);
+  }
+}
+
+Observed Observer::observe(const PathStreams& main_path) const {
+  const unsigned line_bytes = subject_.cpu.cache_line_bytes();
+  Observed observed{.cache_line_use_pct = cache_line_use_pct(main_path, line_bytes),
+                    .snapshots = snapshots_.count};
+  for (std::size_t stream = 0; stream < main_path.size(); ++stream)
+    if (const std::int64_t step = main_path.step_bytes(stream).value_or(0); step != 0)
+      observed.strides_bytes.push_back(step);
+  if (snapshots_.inside.empty()) return observed;
+
+  const TripCounter counter(subject_.flow, region_, main_path.path(), convention_);
+  const auto progress = progress_of(counter, snapshots_.inside);
+  if (const auto trips = counter.estimate(progress)) {
+    observed.trip_count = trips->iterations;
+    observed.trip_count_is_exact = trips->is_exact;
+  }
+
+  const bool is_bounded = counter.runs_to_its_bound(progress);
+  std::vector<Sweeps> sweeps(main_path.motions().size());
+  for (const Resumed& resumed : snapshots_.one_thread) {
+    const auto [done, left] = counter.progress_of(resumed.evaluator);
+    add_sweeps(main_path, resumed, {done, is_bounded ? left : std::nullopt}, convention_, sweeps);
+  }
+  const bool is_complete = keep_moving(main_path, sweeps);
+  observed.footprint_bytes = footprint_bytes(sweeps, line_bytes);
+  observed.footprint_is_partial = observed.footprint_bytes && !is_complete;
+  return observed;
+}
+
+}  // namespace loopglass::quality

@@ -1,0 +1,205 @@
+#include "quality/quality.h"
+
+#include <algorithm>
+#include <array>
+
+#include "flow/paths.h"
+#include "quality/dependences.h"
+#include "quality/observed.h"
+#include "quality/streams.h"
+#include "quality/tally.h"
+#include "quality/unrolling.h"
+#include "quality/vectorization.h"
+
+namespace loopglass::quality {
+namespace {
+
+/// How many paths are studied one by one. A run leaves few loops to assess, so each may take longer.
+struct Effort {
+  std::size_t most_listed;
+  std::size_t sample_size;
+  double most_instructions;  // Over all the paths.
+};
+
+constexpr Effort without_a_run{16, 4, 4'000};
+constexpr Effort with_a_run{64, 32, 40'000};
+
+/// The architecture's convention, with no frame pointer if the function uses that register for something
+/// else.
+isa::Convention convention_of(const Subject& subject) {
+  isa::Convention convention = subject.decoder.convention();
+  const flow::Graph& graph = subject.flow.graph;
+  if (graph.roots.empty()) return convention;
+  constexpr std::size_t longest_prologue = 64;
+  const auto from_entry = std::span(graph.instructions).subspan(graph.blocks[graph.roots.front()].first);
+  for (const isa::Instruction& instruction : from_entry.first(std::min(longest_prologue, from_entry.size())))
+    for (const isa::Assignment& assignment : instruction.assignments())
+      if (assignment.destination == convention.frame_pointer &&
+          assignment.left.reg == convention.stack_pointer && !assignment.left.from_memory &&
+          assignment.right.factor == 0)
+        return convention;
+  convention.frame_pointer = isa::no_register;
+  return convention;
+}
+
+Weighting weigh(flow::Region& region, const Subject& subject) {
+  if (flow::weigh_by_counts(region, subject.evidence.block_counts)) return Weighting::counts;
+  if (flow::weigh_by_samples(region, subject.flow, subject.evidence.block_samples)) return Weighting::samples;
+  flow::weigh_evenly(region, subject.flow.graph);
+  return Weighting::all_paths;
+}
+
+std::vector<flow::Path> paths_to_study(const flow::Region& region, const Quality& quality) {
+  const Effort& effort = quality.weighting == Weighting::all_paths ? without_a_run : with_a_run;
+  const auto affordable =
+      static_cast<std::size_t>(std::max(2.0, effort.most_instructions / std::max(1.0, quality.instructions)));
+  return flow::choose_paths(region, std::min(effort.most_listed, affordable),
+                            std::min(effort.sample_size, affordable));
+}
+
+/// A mean of shares, in percent.
+class MeanShare {
+ public:
+  /// With `by_size`, a share counts in proportion to its whole, as when instructions are counted.
+  void add(double part, double whole, double weight, bool by_size) {
+    if (whole == 0) return;
+    sum_ += weight * (by_size ? part : part / whole);
+    weights_ += weight * (by_size ? whole : 1);
+  }
+  std::optional<double> pct() const {
+    return weights_ > 0 ? std::optional(100 * sum_ / weights_) : std::nullopt;
+  }
+
+ private:
+  double sum_ = 0;
+  double weights_ = 0;
+};
+
+/// The figures that need a whole path, added up over the paths.
+class PathMeans {
+ public:
+  void add(const Candidates& candidates, double weight, bool by_size) {
+    const double all = candidates.floating.all + candidates.integer.all;
+    packed_.add(candidates.floating.packed + candidates.integer.packed, all, weight, by_size);
+    length_use_.add(candidates.full_vectors, all, weight, by_size);
+    floating_packed_.add(candidates.floating.packed, candidates.floating.all, weight, by_size);
+    integer_packed_.add(candidates.integer.packed, candidates.integer.all, weight, by_size);
+  }
+
+  void add(const CycleEstimate& estimate, double weight) {
+    cycles_by_bottleneck_[static_cast<std::size_t>(estimate.bounds.bottleneck())] +=
+        weight * estimate.bounds.cycles();
+    if_no_scalar_integer_ += weight * estimate.cycles_if_no_scalar_integer;
+    if_fp_vectorized_ += weight * estimate.cycles_if_fp_vectorized;
+    if_fully_vectorized_ += weight * estimate.cycles_if_fully_vectorized;
+  }
+
+  void fill(Quality& quality) const {
+    quality.vectorization_ratio_pct = packed_.pct();
+    quality.vector_length_use_pct = length_use_.pct();
+    quality.fp_vectorization_ratio_pct = floating_packed_.pct();
+    quality.integer_vectorization_ratio_pct = integer_packed_.pct();
+    for (const double cycles : cycles_by_bottleneck_) quality.cycles += cycles;
+    quality.bottleneck = static_cast<Bottleneck>(std::ranges::max_element(cycles_by_bottleneck_) -
+                                                 cycles_by_bottleneck_.begin());
+    const auto speedup = [&](double imagined) {
+      return imagined > 0 ? std::max(1.0, quality.cycles / imagined) : 1;
+    };
+    quality.speedup_if_no_scalar_integer = speedup(if_no_scalar_integer_);
+    quality.speedup_if_fp_vectorized = speedup(if_fp_vectorized_);
+    quality.speedup_if_fully_vectorized = speedup(if_fully_vectorized_);
+  }
+
+ private:
+  MeanShare packed_;
+  MeanShare length_use_;
+  MeanShare floating_packed_;
+  MeanShare integer_packed_;
+  std::array<double, 4> cycles_by_bottleneck_{};
+  double if_no_scalar_integer_ = 0;
+  double if_fp_vectorized_ = 0;
+  double if_fully_vectorized_ = 0;
+};
+
+/// Assesses a loop or, with none, the code outside loops.
+class Assessor {
+ public:
+  Assessor(const Subject& subject, std::optional<flow::LoopId> loop)
+      : subject_(subject),
+        convention_(convention_of(subject)),
+        region_(flow::region_of(subject.flow, loop, convention_)) {}
+
+  LoopAssessment assess() && {
+    Quality& quality = result_.quality;
+    quality.weighting = weigh(region_, subject_);
+    quality.paths = region_.path_count;
+    tally_blocks(subject_.flow.graph, region_, subject_.cpu, convention_, quality);
+    const Evidence& evidence = subject_.evidence;
+    if (region_.loop && !(evidence.block_samples.empty() && evidence.snapshots.empty()))
+      observer_.emplace(subject_, region_, convention_);
+    const auto paths = paths_to_study(region_, quality);
+    for (const flow::Path& path : paths) study(path, &path == paths.data());
+    means_.fill(quality);
+    quality.array_access_efficiency_pct = array_access_efficiency_pct(quality.strides);
+    return std::move(result_);
+  }
+
+ private:
+  void study(const flow::Path& path, bool is_main) {
+    Quality& quality = result_.quality;
+    const flow::PathCode code = flow::code_of(subject_.flow.graph, region_, path.nodes);
+    const bool is_loop = region_.loop.has_value();
+    means_.add(count_candidates(code.instructions, is_loop, subject_.cpu.vector_bits()), path.weight,
+               quality.weighting == Weighting::counts);
+    std::optional<PathStreams> streams;
+    if (is_loop) study_streams(streams.emplace(code.route(), convention_), path.weight, is_main);
+    CycleOptions options{.with_port_pressure = is_main};
+    if (streams) options.motions = streams->motions();
+    CycleEstimate estimate = estimate_cycles(code.instructions, is_loop && code.detours.empty(), subject_.cpu,
+                                             convention_, options);
+    means_.add(estimate, path.weight);
+    if (!is_main) return;
+    quality.estimate = std::move(estimate);
+    for (const flow::NodeId node : path.nodes)
+      if (!region_.nodes[node].nested) quality.main_path.push_back(region_.nodes[node].block);
+  }
+
+  void study_streams(PathStreams& streams, double weight, bool is_main) {
+    Quality& quality = result_.quality;
+    const flow::Route path = streams.path();
+    if (observer_) observer_->reveal_steps(streams);
+    add_strides(streams, weight, quality.strides);
+    if (quality.mix.x87 == 0) {
+      if (!quality.dependences) quality.dependences.emplace();
+      add_dependences(path, streams.motions(), convention_, weight, *quality.dependences);
+    }
+    if (!is_main) return;
+    quality.streams.reserve(streams.size());
+    for (std::size_t stream = 0; stream < streams.size(); ++stream)
+      quality.streams.push_back(streams.describe(stream, subject_.decoder));
+    if (observer_) result_.observed = observer_->observe(streams);
+    if (const auto unrolling = path.detours.empty() ? find_unrolling(streams) : std::nullopt) {
+      quality.elements_per_iteration = unrolling->elements;
+      quality.unroll_factor = unrolling->elements / unrolling->lanes;
+    }
+  }
+
+  const Subject& subject_;
+  isa::Convention convention_;
+  flow::Region region_;
+  std::optional<Observer> observer_;
+  PathMeans means_;
+  LoopAssessment result_;
+};
+
+}  // namespace
+
+LoopAssessment assess_loop(const Subject& subject, flow::LoopId loop) {
+  return Assessor(subject, loop).assess();
+}
+
+Quality assess_outside_loops(const Subject& subject) {
+  return Assessor(subject, std::nullopt).assess().quality;
+}
+
+}  // namespace loopglass::quality

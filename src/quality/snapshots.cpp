@@ -1,0 +1,98 @@
+#include "quality/snapshots.h"
+
+#include <algorithm>
+#include <map>
+
+namespace loopglass::quality {
+namespace {
+
+using Chosen = std::vector<const Snapshot*>;
+
+constexpr std::size_t most_snapshots = 256;
+constexpr std::size_t fewest_snapshots = 32;
+constexpr std::size_t most_from_around = 8;
+constexpr std::size_t instructions_to_resume = 32'768;
+
+Chosen snapshots_in(const Subject& subject, const flow::Loop& loop) {
+  const flow::Graph& graph = subject.flow.graph;
+  const AddressRange hull{graph.instructions_of(loop.blocks.front()).front().address,
+                          graph.instructions_of(loop.blocks.back()).back().end()};
+  Chosen chosen;
+  for (const Snapshot& snapshot : subject.evidence.snapshots) {
+    if (!hull.contains(snapshot.address)) continue;
+    const auto block = graph.block_at(snapshot.address);
+    if (block && std::ranges::binary_search(loop.blocks, *block)) chosen.push_back(&snapshot);
+  }
+  return chosen;
+}
+
+Chosen thin(const Chosen& all, std::size_t most) {
+  if (all.size() <= most) return all;
+  Chosen kept;
+  for (std::size_t i = 0; i < most; ++i) kept.push_back(all[i * all.size() / most]);
+  return kept;
+}
+
+Chosen of_the_busiest_thread(Chosen all) {
+  std::map<std::uint32_t, std::size_t> counts;
+  for (const Snapshot* snapshot : all) ++counts[snapshot->thread];
+  const auto busiest = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; });
+  std::erase_if(all, [&](const Snapshot* snapshot) { return snapshot->thread != busiest->first; });
+  return all;
+}
+
+std::vector<Resumed> finish_iterations(const Chosen& snapshots, const flow::FunctionFlow& flow,
+                                       const flow::Region& region, const isa::Convention& convention) {
+  std::vector<Resumed> resumed;
+  resumed.reserve(snapshots.size());
+  for (const Snapshot* snapshot : snapshots) {
+    const flow::BlockId block = *flow.graph.block_at(snapshot->address);
+    const std::uint32_t instruction = *flow.graph.instruction_at(snapshot->address);
+    const auto node = region.node_of(block, flow.forest);
+    if (!node || flow.graph.instructions[instruction].address != snapshot->address) continue;
+    const auto rest = flow::code_of(flow.graph, region, flow::main_path_from(region, *node));
+    flow::Evaluator evaluator(convention, *snapshot->state);
+    const std::size_t first = region.nodes[*node].nested ? 0 : instruction - flow.graph.blocks[block].first;
+    flow::follow(rest.route(), first, rest.instructions.size(), evaluator);
+    resumed.push_back({snapshot, std::move(evaluator)});
+  }
+  return resumed;
+}
+
+std::vector<Resumed> enter_from_around(const Subject& subject, flow::LoopId loop,
+                                       const isa::Convention& convention) {
+  const flow::FunctionFlow& flow = subject.flow;
+  const auto parent = flow.forest.loops[loop].parent;
+  if (!parent) return {};
+  const Chosen snapshots = thin(snapshots_in(subject, flow.forest.loops[*parent]), most_from_around);
+  if (snapshots.empty()) return {};
+  const flow::Clobber clobber = flow::clobber_of(flow.graph, flow.forest.loops[*parent].blocks, convention);
+  const auto approaches = flow::approaches_to(flow, loop);
+  std::vector<Resumed> resumed;
+  for (const Snapshot* snapshot : snapshots) {
+    flow::Evaluator evaluator(convention, *snapshot->state);
+    evaluator.forget(clobber);
+    if (approaches.size() == 1) flow::follow(approaches.front().route(), evaluator);
+    resumed.push_back({snapshot, std::move(evaluator)});
+  }
+  return resumed;
+}
+
+}  // namespace
+
+LoopSnapshots resume_snapshots(const Subject& subject, const flow::Region& region,
+                               const isa::Convention& convention) {
+  const flow::Loop& loop = subject.flow.forest.loops[*region.loop];
+  const Chosen all = snapshots_in(subject, loop);
+  if (all.empty()) return {.around = enter_from_around(subject, *region.loop, convention)};
+  std::size_t instructions = 1;
+  for (const flow::BlockId block : loop.own_blocks) instructions += subject.flow.graph.blocks[block].count;
+  const std::size_t most =
+      std::clamp(instructions_to_resume / instructions, fewest_snapshots, most_snapshots);
+  return {.inside = finish_iterations(thin(all, most), subject.flow, region, convention),
+          .one_thread =
+              finish_iterations(thin(of_the_busiest_thread(all), most), subject.flow, region, convention),
+          .count = static_cast<std::uint32_t>(all.size())};
+}
+
+}  // namespace loopglass::quality

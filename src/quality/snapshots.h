@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "flow/paths.h"
+#include "quality/quality.h"
+
+namespace loopglass::quality {
+
+/// A snapshot, run on to the start of the loop's next iteration.
+struct Resumed {
+  const Snapshot* snapshot = nullptr;
+  flow::Evaluator evaluator;
+};
+
+/// The snapshots that tell of one loop, thinned to bound the work.
+struct LoopSnapshots {
+  std::vector<Resumed> inside;      // Of all threads.
+  std::vector<Resumed> one_thread;  // Those inside, of the thread that has the most.
+  std::vector<Resumed> around;      // In the enclosing loop: they tell only what that loop does not change.
+  std::uint32_t count = 0;          // Inside, before thinning.
+};
+
+LoopSnapshots resume_snapshots(const Subject& subject, const flow::Region& region,
+                               const isa::Convention& convention);
+
+}  // namespace loopglass::quality

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "quality/loop_start.h"
+
+namespace loopglass::quality {
+
+/// How far one entry of a loop had come, in iterations.
+struct Progress {
+  std::optional<std::int64_t> done;  // With the one under way.
+  std::optional<std::int64_t> left;  // Until its counter reaches the bound.
+};
+
+struct TripCount {
+  double iterations = 0;  // An entry.
+  bool is_exact = false;
+};
+
+/// Reads a loop's progress from its counters.
+class TripCounter {
+ public:
+  /// `path` is the region's main path, and must outlive this.
+  TripCounter(const flow::FunctionFlow& flow, const flow::Region& region, flow::Route path,
+              const isa::Convention& convention);
+
+  /// `evaluator` stands at the end of the iteration under way.
+  Progress progress_of(const flow::Evaluator& evaluator) const;
+  /// Whether the snapshots allow that the loop runs until its counter reaches the bound.
+  bool runs_to_its_bound(std::span<const Progress> snapshots) const;
+  std::optional<TripCount> estimate(std::span<const Progress> snapshots) const;
+
+ private:
+  struct ExitTest {
+    std::size_t position = 0;  // Of the comparison in the path.
+    isa::Condition leaves_if = isa::Condition::none;
+  };
+
+  void find_exit_tests(const flow::FunctionFlow& flow, const flow::Region& region);
+
+  flow::Route path_;
+  flow::Clobber irregular_;  // What the paths change by different amounts.
+  std::vector<ExitTest> tests_;
+  std::size_t exits_ = 0;
+  std::vector<std::vector<StartValue>> starts_;  // By the way in.
+};
+
+}  // namespace loopglass::quality
