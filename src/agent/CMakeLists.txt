@@ -21,3 +21,4 @@ function(loopglass_agent name)
   install(TARGETS ${target} LIBRARY DESTINATION lib/loopglass)
 endfunction()
 
+loopglass_agent(timer)

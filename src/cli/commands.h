@@ -5,6 +5,9 @@
 // Each command is defined in the file of its name.
 namespace loopglass::cli {
 
+Command record_command();
+Command doctor_command();
+
 /// In the order that the help lists them.
 std::vector<Command> all_commands();
 

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -72,6 +71,10 @@ Child::Child(const std::vector<std::string>& command, const Environment& environ
   // Orphans become our children, so we see them end and get their CPU time.
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   relay_.emplace(pid_);
+  // Sampling a big node takes a few descriptors for each CPU, more than the usual soft limit of 1,024.
+  ::getrlimit(RLIMIT_NOFILE, &open_files_);
+  const rlimit raised{open_files_.rlim_max, open_files_.rlim_max};
+  ::setrlimit(RLIMIT_NOFILE, &raised);
 }
 
 Child::~Child() {
@@ -81,6 +84,7 @@ Child::~Child() {
     ::waitpid(pid_, nullptr, 0);
   }
   ::prctl(PR_SET_CHILD_SUBREAPER, 0);
+  ::setrlimit(RLIMIT_NOFILE, &open_files_);
 }
 
 void Child::start() {

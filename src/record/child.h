@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/resource.h>
+
 #include <chrono>
 #include <optional>
 #include <string>
@@ -41,6 +43,8 @@ class Child {
 
   /// Of the whole process tree so far; exact once all of it has ended.
   CpuTimes cpu_times() const;
+  /// Whether a signal such as Ctrl-C or SIGTERM has come.
+  bool asked_to_stop() const { return relay_->asked_to_stop(); }
   /// Whether some of the program's processes were still there at the last poll().
   bool has_processes() const { return has_processes_; }
 
@@ -50,7 +54,8 @@ class Child {
 
   std::string program_;
   pid_t pid_ = 0;
-  Descriptor gate_;  // Until the start. Out: the word to go. In: the errno of an exec that failed.
+  Descriptor gate_;      // Until the start. Out: the word to go. In: the errno of an exec that failed.
+  rlimit open_files_{};  // Our limit as it was, and as the program has it.
   std::optional<SignalRelay> relay_;
   std::optional<Outcome> outcome_;
   bool has_processes_ = true;

@@ -32,7 +32,7 @@ constexpr std::array families = {
     Family{"PMIX_RANK", {}, {}, {"PMIX_NAMESPACE"}},
 };
 
-constexpr std::array<std::string_view, 21> launcher_names = {"mpirun",
+constexpr std::array<std::string_view, 20> launcher_names = {"mpirun",
                                                              "mpiexec",
                                                              "orterun",
                                                              "orted",
@@ -49,7 +49,6 @@ constexpr std::array<std::string_view, 21> launcher_names = {"mpirun",
                                                              "slurmstepd",
                                                              "aprun",
                                                              "palsd",
-                                                             "flux",
                                                              "flux-shell",
                                                              "jsrun",
                                                              "ibrun"};

@@ -1,7 +1,11 @@
 #include "record/proc.h"
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <array>
 
 #include "record/text.h"
 #include "support/files.h"
@@ -20,6 +24,20 @@ void add_children(std::uint32_t pid, std::vector<std::uint32_t>& found) {
   }
 }
 
+std::optional<CpuTimes> read_times(const std::string& stat_path, bool with_children) {
+  const std::string stat = try_read_file(stat_path).value_or("");
+  // The second field is the name in parentheses, which may itself hold spaces and parentheses.
+  const std::size_t name_end = stat.rfind(')');
+  if (name_end == std::string::npos) return std::nullopt;
+  const auto fields = split(std::string_view(stat).substr(name_end), ' ');
+  constexpr std::size_t utime = 12, stime = 13, cutime = 14, cstime = 15;
+  if (fields.size() <= cstime) return std::nullopt;
+  const std::uint64_t tick_ns = 1'000'000'000 / ::sysconf(_SC_CLK_TCK);
+  const auto ns = [&](std::size_t field) { return leading_number(fields[field]).value_or(0) * tick_ns; };
+  if (!with_children) return CpuTimes{ns(utime), ns(stime)};
+  return CpuTimes{ns(utime) + ns(cutime), ns(stime) + ns(cstime)};
+}
+
 }  // namespace
 
 std::vector<std::uint32_t> descendants_of(std::uint32_t pid) {
@@ -30,16 +48,45 @@ std::vector<std::uint32_t> descendants_of(std::uint32_t pid) {
 }
 
 std::optional<CpuTimes> process_cpu_times(std::uint32_t pid) {
-  const std::string stat = try_read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
-  // The second field is the name in parentheses, which may itself hold spaces and parentheses.
-  const std::size_t name_end = stat.rfind(')');
-  if (name_end == std::string::npos) return std::nullopt;
-  const auto fields = split(std::string_view(stat).substr(name_end), ' ');
-  constexpr std::size_t utime = 12, stime = 13, cutime = 14, cstime = 15;
-  if (fields.size() <= cstime) return std::nullopt;
-  const std::uint64_t tick_ns = 1'000'000'000 / ::sysconf(_SC_CLK_TCK);
-  const auto ns = [&](std::size_t field) { return leading_number(fields[field]).value_or(0) * tick_ns; };
-  return CpuTimes{ns(utime) + ns(cutime), ns(stime) + ns(cstime)};
+  return read_times(fmt::format("/proc/{}/stat", pid), true);
+}
+
+std::optional<CpuTimes> thread_cpu_times(std::uint32_t pid, std::uint32_t tid) {
+  return read_times(fmt::format("/proc/{}/task/{}/stat", pid, tid), false);
+}
+
+std::vector<unsigned> allowed_cpus(std::uint32_t tid) {
+  std::array<cpu_set_t, 8> mask{};  // One cpu_set_t holds only 1,024 CPUs; the kernel knows up to 8,192.
+  if (::sched_getaffinity(static_cast<pid_t>(tid), sizeof mask, mask.data()) != 0) return {};
+  const std::size_t count = CPU_COUNT_S(sizeof mask, mask.data());
+  std::vector<unsigned> cpus;
+  for (unsigned cpu = 0; cpus.size() < count; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+std::vector<unsigned> online_cpus() {
+  const std::string list = try_read_file("/sys/devices/system/cpu/online").value_or("");
+  std::vector<unsigned> cpus;
+  for (const std::string_view range : split(list, ',')) {
+    const auto ends = split(range, '-');
+    const auto first = leading_number(ends.front());
+    const auto last = leading_number(ends.back());
+    if (!first || !last) continue;
+    for (auto cpu = *first; cpu <= *last; ++cpu) cpus.push_back(static_cast<unsigned>(cpu));
+  }
+  // Containers can show a list that is not the kernel's.
+  for (const unsigned cpu : allowed_cpus(0)) {
+    if (std::ranges::find(cpus, cpu) == cpus.end()) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+std::optional<std::int64_t> kernel_setting(std::string_view name) {
+  const std::optional<std::string> text = try_read_file(fmt::format("/proc/sys/kernel/{}", name));
+  if (!text) return std::nullopt;
+  return std::strtoll(text->c_str(), nullptr, 10);
 }
 
 }  // namespace loopglass::record

@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
-// What /proc tells about live processes. Any of them may have ended by the time that we ask.
+// What /proc tells about this machine and its processes. Any process may have ended by the time that we ask.
 namespace loopglass::record {
 
 struct CpuTimes {
@@ -19,5 +20,13 @@ std::vector<std::uint32_t> descendants_of(std::uint32_t pid);
 
 /// Of all its threads, and of the children that it has waited for. Counted in clock ticks.
 std::optional<CpuTimes> process_cpu_times(std::uint32_t pid);
+std::optional<CpuTimes> thread_cpu_times(std::uint32_t pid, std::uint32_t tid);
+
+/// The CPUs on which a thread may run; 0 is the caller. Empty if the thread is gone.
+std::vector<unsigned> allowed_cpus(std::uint32_t tid);
+std::vector<unsigned> online_cpus();
+
+/// A setting of /proc/sys/kernel.
+std::optional<std::int64_t> kernel_setting(std::string_view name);
 
 }  // namespace loopglass::record

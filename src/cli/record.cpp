@@ -1,0 +1,41 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/record_options.h"
+#include "support/text.h"
+
+namespace loopglass::cli {
+namespace {
+
+void tell_what_was_recorded(const workflow::Recorded& recorded) {
+  const std::string rate =
+      recorded.sampled_ns == 0
+          ? ""
+          : fmt::format(" at {} Hz",
+                        (recorded.samples * 1'000'000'000 + recorded.sampled_ns / 2) / recorded.sampled_ns);
+  const std::vector<std::string> next = {"loopglass", "report", recorded.folder.string()};
+  std::fputs(fmt::format("loopglass: {}{}. To see them: {}\n", counted_noun(recorded.samples, "sample"), rate,
+                         shell_words(next))
+                 .c_str(),
+             stderr);
+}
+
+}  // namespace
+
+Command record_command() {
+  const auto request = std::make_shared<workflow::RecordRequest>();
+  return {.name = "record",
+          .summary = "Sample a program and keep the experiment; under a launcher, one rank of it",
+          .options = record_options(*request),
+          .program = &request->command,
+          .run = [request] {
+            const workflow::Recorded recorded = workflow::record(*request);
+            if (!recorded.under_launcher) tell_what_was_recorded(recorded);
+            return recorded.exit_status;
+          }};
+}
+
+}  // namespace loopglass::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "record/request.h"
+
+namespace loopglass::record {
+
+/// Runs the program to its end and records it. Throws only before it has started; under a launcher, only for
+/// mistakes that every rank sees. `cpu_name` is LLVM's name for this machine's CPU, or empty.
+Recorded record_program(const RecordRequest& request, const std::string& cpu_name, const Warn& warn);
+
+}  // namespace loopglass::record

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "record/observation.h"
+#include "record/unwind/frame_rule.h"
+
+namespace loopglass::record {
+
+/// The part of a thread's stack that a sample copied.
+struct StackCopy {
+  std::uint64_t base = 0;
+  Bytes bytes;
+
+  std::optional<std::uint64_t> word_at(std::uint64_t address) const {
+    const std::uint64_t offset = address - base;
+    std::uint64_t word = 0;
+    if (offset > bytes.size() || bytes.size() - offset < sizeof word) return std::nullopt;
+    std::memcpy(&word, &bytes[offset], sizeof word);
+    return word;
+  }
+};
+
+struct Frame {
+  RuntimeAddress address;
+  Registers registers{};
+};
+
+/// Applies a rule. Empty if the return address lies outside the copy, or the rule cannot be worked out.
+/// The caller's address is 0 where the rule says that there is no caller.
+std::optional<Frame> caller_of(const Frame& frame, const FrameRule& rule, const StackCopy& stack,
+                               unsigned stack_register);
+
+}  // namespace loopglass::record

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "support/address.h"
+#include "support/bytes.h"
+
+// DWARF call frame information (DWARF 5, section 6.4): how to find the caller's registers at one instruction.
+namespace loopglass::record {
+
+/// How to work out one value. The CFA is the stack pointer as it was before the call.
+struct ValueRule {
+  enum class Kind : std::uint8_t {
+    unchanged,
+    undefined,
+    saved_at_cfa,  // Plus the offset.
+    cfa,           // Likewise.
+    in_register,   // Likewise.
+    saved_at_expression,
+    expression,
+  };
+
+  Kind kind = Kind::unchanged;
+  std::uint64_t source_register = 0;
+  std::uint64_t offset = 0;  // Two's complement.
+  std::vector<std::uint8_t> expression;
+};
+
+struct FrameRule {
+  struct Saved {
+    std::uint8_t number;
+    ValueRule rule;
+  };
+
+  ValueRule cfa;
+  std::vector<Saved> saved;  // The general registers that are not unchanged.
+  std::uint8_t return_register = 0;
+  bool is_signal_frame = false;  // Its "caller" was interrupted at any instruction, and made no call.
+};
+
+/// A function's instructions, and what its common entry adds to them.
+struct FrameProgram {
+  LinkAddress start;
+  Bytes common_instructions;
+  Bytes instructions;
+  std::uint64_t code_alignment = 1;
+  std::int64_t data_alignment = 1;
+  std::uint64_t return_register = 0;
+  bool is_signal_frame = false;
+};
+
+/// Runs the program up to the address. Throws Error if it is damaged or uses an unknown instruction.
+FrameRule frame_rule_at(const FrameProgram& program, LinkAddress address);
+
+}  // namespace loopglass::record

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "record/unwind/frame.h"
+#include "record/unwind/module_code.h"
+
+namespace loopglass::record {
+
+struct CodePlace {
+  ModuleCode* code = nullptr;  // Null where nothing is mapped, or the module cannot be read.
+  FileOffset offset;
+};
+
+using CodeFinder = std::function<CodePlace(RuntimeAddress)>;
+
+struct Unwound {
+  std::vector<RuntimeAddress> callers;       // Inside each call instruction, innermost first.
+  bool complete = false;                     // It reaches the start of the thread.
+  std::optional<std::uint64_t> frame_bytes;  // Of the sampled function, its return address included.
+};
+
+/// Walks a copy of the stack, without frame pointers. It stops rather than guess: every caller that it gives
+/// follows a real call instruction.
+Unwound unwind(Architecture architecture, const Frame& sampled, Bytes stack, const CodeFinder& find_code);
+
+}  // namespace loopglass::record
