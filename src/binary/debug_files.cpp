@@ -12,19 +12,10 @@ using std::filesystem::path;
 
 constexpr std::string_view system_debug_folder = "/usr/lib/debug";
 
-/// A missing, unreadable or damaged candidate is passed over: the module is usable without it.
 template <class Predicate>
 std::unique_ptr<ElfFile> first_match(const std::vector<path>& candidates, Predicate matches) {
-  for (const path& candidate : candidates) {
-    std::error_code ignored;
-    if (!std::filesystem::is_regular_file(candidate, ignored)) continue;
-    try {
-      auto file = std::make_unique<ElfFile>(candidate);
-      if (matches(*file)) return file;
-    } catch (const Error&) {
-      continue;
-    }
-  }
+  for (const path& candidate : candidates)
+    if (std::unique_ptr<ElfFile> file = try_open(candidate); file && matches(*file)) return file;
   return nullptr;
 }
 
@@ -44,18 +35,28 @@ path folder_of(const path& file) {
   return (failure ? file : real).parent_path();
 }
 
-}  // namespace
-
-bool has_dwarf(const ElfFile& file) {
-  return file.section(".debug_info") != nullptr || file.section(".zdebug_info") != nullptr;
-}
-
 std::vector<path> nearby_folders(const ElfFile& file, const ModuleOptions& options) {
   std::vector<path> folders;
   if (options.debug_folder) folders.push_back(*options.debug_folder);
   folders.push_back(folder_of(file.name()));
   if (!options.original_path.empty()) folders.push_back(folder_of(options.original_path));
   return folders;
+}
+
+}  // namespace
+
+bool has_dwarf(const ElfFile& file) {
+  return file.section(".debug_info") != nullptr || file.section(".zdebug_info") != nullptr;
+}
+
+std::unique_ptr<ElfFile> try_open(const path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return nullptr;
+  try {
+    return std::make_unique<ElfFile>(path);
+  } catch (const Error&) {
+    return nullptr;
+  }
 }
 
 std::unique_ptr<ElfFile> find_debug_file(const ElfFile& file, const ModuleOptions& options) {
@@ -88,6 +89,23 @@ std::unique_ptr<ElfFile> find_shared_debug_file(const ElfFile& debug_file, const
     candidates.push_back(folder / path(name).filename());
   }
   return first_match(candidates, [&](const ElfFile& other) { return other.build_id() == id; });
+}
+
+std::vector<path> split_file_candidates(const ElfFile& file, const ModuleOptions& options,
+                                        const path& written) {
+  const path module = options.original_path.empty() ? path(file.name()) : options.original_path;
+  std::vector<path> candidates;
+  for (const path& folder : nearby_folders(file, options)) {
+    candidates.push_back(folder / module.filename() += ".dwp");
+    candidates.push_back(folder / written.filename());
+  }
+  // An experiment keeps files of one name in the subfolders 1, 2 and so on.
+  std::error_code ignored;
+  for (int copy = 1;
+       options.debug_folder && is_directory(*options.debug_folder / std::to_string(copy), ignored); ++copy)
+    candidates.push_back(*options.debug_folder / std::to_string(copy) / written.filename());
+  candidates.push_back(written);
+  return candidates;
 }
 
 std::unique_ptr<ElfFile> embedded_symbol_file(const ElfFile& file) {

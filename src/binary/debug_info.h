@@ -24,6 +24,9 @@ struct CompileUnit {
   std::string directory;
 };
 
+/// Fills in the compiler and its options from DW_AT_producer, with any separately recorded flags appended.
+CompileUnit describe_producer(std::string_view producer);
+
 /// One level of an instruction's inline chain. Its text lives as long as the DebugInfo.
 struct Frame {
   std::string_view function;  // Short and readable: "lambda in sweep".
@@ -32,6 +35,9 @@ struct Frame {
   std::uint32_t column = 0;
   std::uint64_t instance = 0;  // Tells apart two inlined copies of one function.
   bool is_lambda = false;
+  std::string_view
+      home;  // The named function that holds its text: "sweep" for that one's lambdas and regions.
+  std::string_view build_directory;  // Where it was compiled.
 };
 
 /// Source lines and inline chains of some functions of one module. Safe to use from many threads.

@@ -14,7 +14,10 @@ namespace loopglass::binary {
 struct LibraryFolders {
   std::vector<std::string> extra;  // Folder names or paths, beside the built-in ones.
 
-  bool contains(std::string_view file) const;
+  /// The folders that `file` shares with `build_directory` hold the whole project, so their names do not
+  /// count.
+  bool contains(std::string_view file, std::string_view build_directory = {}) const;
+  bool contains(const Frame& frame) const { return contains(frame.file, frame.build_directory); }
 };
 
 struct SourceRange {

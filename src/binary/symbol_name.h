@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace loopglass::binary {
+
+struct ShortName {
+  std::string text;  // "lambda in sweep", "sweep [OpenMP region 2]"
+  std::string home;  // "sweep" for both; empty for a lambda outside any function.
+  bool is_lambda = false;
+  bool is_region = false;
+  std::string passed_lambda;  // "lambda in main", for a template instantiated with another function's lambda.
+};
+
+/// Shortens a qualified C++ name, spelled as LLVM's demangler does, without its return type.
+ShortName shorten(std::string_view qualified);
+
+/// `is_fortran` tells that a final underscore is the compiler's.
+ShortName parse_symbol(std::string_view symbol, bool is_fortran = false);
+
+}  // namespace loopglass::binary
