@@ -20,7 +20,8 @@ struct Block {
   std::vector<BlockId> predecessors;
 };
 
-/// A function's control-flow graph. Blocks and instructions are in address order.
+/// A function's control-flow graph. Blocks and instructions are in address order, and each instruction is in
+/// one block: padding and data are left out.
 struct Graph {
   std::vector<isa::Instruction> instructions;
   std::vector<Block> blocks;
@@ -34,6 +35,8 @@ struct Graph {
   /// The index of the instruction that covers `address`.
   std::optional<std::uint32_t> instruction_at(LinkAddress address) const;
   std::optional<BlockId> block_at(LinkAddress address) const;
+  BlockId block_of(std::uint32_t instruction) const;
+  const isa::Instruction& last_instruction_of(BlockId block) const { return instructions_of(block).back(); }
 };
 
 }  // namespace loopglass::flow

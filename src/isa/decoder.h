@@ -14,6 +14,8 @@ struct Convention {
   Register stack_pointer = no_register;
   Register frame_pointer = no_register;
   RegisterSet clobbered_by_calls;
+  Register result = 0;  // Where a call leaves an integer.
+  unsigned instruction_alignment = 1;
 };
 
 /// Decodes one architecture. Safe to use from many threads.
