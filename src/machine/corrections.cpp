@@ -120,6 +120,7 @@ constexpr auto rows = std::to_array<Row>({
     {intel, vector_forwarding, 256, {7}},
     {since_skylake, vector_forwarding, 512, {10}},
     {zen, vector_forwarding, 64, {9}},
+    {zen, vector_forwarding, 256, {10}},
     {every_core, failed_forwarding, 64, {15}},
     {ice_lake | golden_cove | zen, failed_forwarding, 64, {19}},
 
@@ -187,7 +188,7 @@ constexpr auto rows = std::to_array<Row>({
     {zen1 | zen2, gather_64, 128, {14, 6, 18}},
     {zen1 | zen2, gather_64, 256, {18, 9, 32}},
     {since_zen3, gather_32, 128, {15, 5, 24}},
-    {since_zen3, gather_32, 256, {20, 8, 42}},
+    {since_zen3, gather_32, 256, {20, 9, 42}},
     {since_zen3, gather_32, 512, {30, 17, 81}},
     {since_zen3, gather_64, 128, {13, 4, 18}},
     {since_zen3, gather_64, 256, {15, 5, 24}},

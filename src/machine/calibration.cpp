@@ -1,0 +1,131 @@
+#include "machine/calibration.h"
+
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+#include "machine/cpu.h"
+#include "machine/measure.h"
+#include "support/error.h"
+#include "support/files.h"
+
+namespace loopglass::machine {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Each figure is tried in this many rounds, spread over the whole time: a busy neighbour seldom lasts.
+constexpr int rounds = 3;
+constexpr double core_round_s = 0.12;
+constexpr double memory_figure_s = 0.006;
+
+/// All that tells one calibration from another, with nothing measured yet.
+Calibration identify_host(const Topology& topology) {
+  utsname names{};
+  uname(&names);
+  return {
+      .host = names.nodename, .cpu = host_cpu_name(), .cores = static_cast<unsigned>(topology.cores.size())};
+}
+
+std::vector<MemoryLevel> levels_of(const Topology& topology) {
+  std::vector<MemoryLevel> levels;
+  for (const Cache& cache : topology.caches)
+    levels.push_back({.name = fmt::format("L{}", cache.level),
+                      .size_bytes = cache.size_bytes,
+                      .sharing_cores = cache.sharing_cores});
+  levels.push_back({.name = "memory", .sharing_cores = static_cast<unsigned>(topology.cores.size())});
+  return levels;
+}
+
+void keep_least(double& best, double measured) { best = best == 0 ? measured : std::min(best, measured); }
+
+void measure_one_core(const HostKernels& kernels, const Topology& topology, CoreTrials& core,
+                      Calibration& calibration) {
+  const unsigned line_bytes = Cpu(host_architecture, calibration.cpu).cache_line_bytes();
+  const std::vector<std::size_t> sets = working_sets(topology, 1, available_memory_bytes());
+  const Buffer buffer(sets.back());
+  for (int round = 0; round < rounds; ++round) {
+    core.run_for(core_round_s);
+    for (std::size_t index = 0; index < sets.size(); ++index) {
+      MemoryLevel& level = calibration.levels[index];
+      const auto set = buffer.first(sets[index]);
+      level.core_bytes_per_s =
+          std::max(level.core_bytes_per_s, triad_bytes_per_s(kernels, set, memory_figure_s));
+      level.core_read_bytes_per_s =
+          std::max(level.core_read_bytes_per_s, read_bytes_per_s(kernels, set, memory_figure_s));
+      if (level.size_bytes == 0 && round + 1 < rounds) continue;  // Main memory's trials are long.
+      keep_least(level.line_walk_ns, line_walk_ns(set, line_bytes, memory_figure_s));
+      keep_least(level.page_walk_ns, page_walk_ns(set, line_bytes, memory_figure_s));
+      keep_least(level.latency_ns, latency_ns(set, line_bytes, memory_figure_s));
+    }
+  }
+}
+
+/// Empty if the user has no home. The nodes of a cluster share one, so the name tells them apart.
+fs::path cache_path(const Calibration& host) {
+  const char* cache = std::getenv("XDG_CACHE_HOME");
+  const char* home = std::getenv("HOME");
+  const auto is_absolute = [](const char* folder) { return folder != nullptr && folder[0] == '/'; };
+  if (!is_absolute(cache) && !is_absolute(home)) return {};
+  std::string name = fmt::format("calibration-{}-{}-{}", host.host, host.cpu, host.cores);
+  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+  return (is_absolute(cache) ? fs::path(cache) : fs::path(home) / ".cache") / "loopglass" / (name + ".txt");
+}
+
+fs::path host_cache_path() { return cache_path(identify_host(read_topology(allowed_cpus()))); }
+
+/// The cache only saves time, so a home that is full or read-only is no error.
+bool try_store(const fs::path& path, const Calibration& calibration) {
+  std::error_code problem;
+  fs::create_directories(path.parent_path(), problem);
+  if (problem) return false;
+  try {
+    replace_file(path, to_text(calibration));
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Calibration calibrate() {
+  const Topology topology = read_topology(allowed_cpus());
+  const HostKernels kernels = host_kernels();
+  Calibration calibration = identify_host(topology);
+  calibration.levels = levels_of(topology);
+  CoreTrials core(kernels);
+  measure_one_core(kernels, topology, core, calibration);
+  if (calibration.cores > 1) measure_all_cores(kernels, topology, calibration);
+  core.run_for(core_round_s);
+  core.write_to(calibration);
+
+  calibration.all_cores_flops_per_s =
+      std::max(calibration.all_cores_flops_per_s, calibration.core_flops_per_s);
+  for (MemoryLevel& level : calibration.levels) {
+    level.all_cores_bytes_per_s = std::max(level.all_cores_bytes_per_s, level.core_bytes_per_s);
+    level.all_cores_read_bytes_per_s =
+        std::max(level.all_cores_read_bytes_per_s, level.core_read_bytes_per_s);
+  }
+  return calibration;
+}
+
+std::optional<Calibration> stored_calibration() {
+  const auto text = try_read_file(host_cache_path());
+  try {
+    return text ? std::optional(parse_calibration(*text)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+Calibration cached_calibration(bool refresh) {
+  if (auto stored = refresh ? std::nullopt : stored_calibration()) return std::move(*stored);
+  Calibration calibration = calibrate();
+  try_store(host_cache_path(), calibration);
+  return calibration;
+}
+
+}  // namespace loopglass::machine

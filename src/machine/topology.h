@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace loopglass::machine {
+
+struct Cache {
+  unsigned level = 0;
+  std::uint64_t size_bytes = 0;
+  unsigned sharing_cores = 1;  // Of those in the Topology.
+};
+
+struct Topology {
+  std::vector<unsigned> cores;  // One hardware thread of each core that may be used.
+  std::vector<Cache> caches;    // The data caches of the first, nearest first.
+};
+
+/// The hardware threads that this one may run on.
+std::vector<unsigned> allowed_cpus();
+
+/// Where the system does not describe its caches, it is given small, common ones.
+Topology read_topology(std::span<const unsigned> cpus,
+                       const std::filesystem::path& folder = "/sys/devices/system/cpu");
+
+/// What can be allocated without swapping or passing the control group's limit.
+std::uint64_t available_memory_bytes();
+
+}  // namespace loopglass::machine

@@ -1,0 +1,93 @@
+#include "machine/calibration.h"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "harness/scratch.h"
+#include "machine/cpu.h"
+#include "machine/measure.h"
+
+namespace loopglass::machine {
+namespace {
+
+using ::testing::ElementsAre;
+
+constexpr std::uint64_t kib = 1024;
+constexpr std::uint64_t mib = 1024 * kib;
+
+/// Four cores of two hardware threads, with an L3 for each pair of cores.
+void describe_cpus(const testing::Scratch& folder) {
+  const auto write = [&](const std::string& name, const std::string& text) {
+    std::filesystem::create_directories((folder / name).parent_path());
+    folder.write(name, text + "\n");
+  };
+  for (unsigned cpu = 0; cpu < 8; ++cpu)
+    write(fmt::format("cpu{}/topology/thread_siblings_list", cpu),
+          fmt::format("{},{}", cpu % 4, cpu % 4 + 4));
+  const std::vector<std::array<std::string, 4>> caches{
+      {"Data", "1", "48K", "0,4"}, {"Instruction", "1", "64K", "0,4"}, {"Unified", "3", "16384K", "0-1,4-5"}};
+  const std::array files{"type", "level", "size", "shared_cpu_list"};
+  for (std::size_t index = 0; index < caches.size(); ++index)
+    for (std::size_t file = 0; file < files.size(); ++file)
+      write(fmt::format("cpu0/cache/index{}/{}", index, files[file]), caches[index][file]);
+}
+
+TEST(Topology, CountsCoresAndDataCachesNotHardwareThreads) {
+  const testing::Scratch folder;
+  describe_cpus(folder);
+  const Topology topology = read_topology(std::vector<unsigned>{0, 1, 2, 4, 5, 7}, folder.path());
+  EXPECT_THAT(topology.cores, ElementsAre(0, 1, 2, 7));
+  ASSERT_EQ(topology.caches.size(), 2);
+  EXPECT_EQ(topology.caches[0].size_bytes, 48 * kib);
+  EXPECT_EQ(topology.caches[0].sharing_cores, 1);
+  EXPECT_EQ(topology.caches[1].level, 3);
+  EXPECT_EQ(topology.caches[1].sharing_cores, 2);
+}
+
+TEST(Topology, ASystemThatSaysNothingStillHasCoresAndCaches) {
+  const Topology topology = read_topology(std::vector<unsigned>{2, 3}, testing::Scratch().path());
+  EXPECT_THAT(topology.cores, ElementsAre(2, 3));
+  EXPECT_FALSE(topology.caches.empty());
+}
+
+const Topology server{.caches = {{1, 32 * kib}, {2, mib}, {3, 32 * mib, 8}}};
+
+TEST(WorkingSets, EachFitsItsLevelAndOverflowsTheOneBefore) {
+  for (const unsigned threads : {1U, 8U, 64U}) {
+    const auto sets = working_sets(server, threads, 64 * kib * mib);
+    ASSERT_EQ(sets.size(), 4);
+    for (std::size_t level = 0; level < 3; ++level) {
+      const Cache& cache = server.caches[level];
+      const std::uint64_t share = cache.size_bytes / std::min(threads, cache.sharing_cores);
+      EXPECT_LT(sets[level], share);
+      EXPECT_GT(sets[level + 1], 3 * share / 2);
+    }
+  }
+}
+
+TEST(WorkingSets, TakeAQuarterOfTheFreeMemoryAtMost) {
+  EXPECT_LE(8 * working_sets(server, 8, 400 * mib).back(), 100 * mib);
+}
+
+// The bounds hold for any CPU, however busy.
+TEST(Calibration, MeasuresThisHostOnceAndThenReadsItsCache) {
+  const testing::Scratch cache;
+  setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
+  EXPECT_FALSE(stored_calibration());
+  const Calibration host = cached_calibration();
+  EXPECT_EQ(host.cpu, host_cpu_name());
+  EXPECT_GT(host.clock_hz, 2e8);
+  EXPECT_LT(host.clock_hz, 8e9);
+  EXPECT_GT(host.core_flops_per_s / host.clock_hz, 1);
+  EXPECT_LT(host.core_flops_per_s / host.clock_hz, 48);
+  EXPECT_GT(host.levels.front().core_bytes_per_s, host.levels.back().core_bytes_per_s);
+  EXPECT_LT(5 * host.levels.front().latency_ns, host.levels.back().latency_ns);
+  EXPECT_GT(host.instruction_costs.at("integer_multiply.64").latency_cycles, 1.5);
+  EXPECT_EQ(to_text(cached_calibration()), to_text(host));
+
+  cache.shell("truncate -s 60 loopglass/*");
+  EXPECT_FALSE(stored_calibration());
+}
+
+}  // namespace
+}  // namespace loopglass::machine
