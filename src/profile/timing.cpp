@@ -1,0 +1,115 @@
+#include "profile/timing.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace loopglass::profile {
+namespace {
+
+/// Colder code than this is never drawn on the timeline.
+constexpr double timeline_coverage_pct = 0.1;
+
+template <class Read>
+double deviation(std::span<const ThreadTime> times, Read read) {
+  const auto count = static_cast<double>(times.size());
+  double mean = 0;
+  for (const ThreadTime& time : times) mean += read(time) / count;
+  double squares = 0;
+  for (const ThreadTime& time : times) squares += std::pow(read(time) - mean, 2);
+  return std::sqrt(squares / (count - 1));
+}
+
+/// Both lists are in the order of their threads, as is their sum.
+std::vector<ThreadTime> add_by_thread(std::span<const ThreadTime> left, std::span<const ThreadTime> right) {
+  std::vector<ThreadTime> merged(left.size() + right.size());
+  std::ranges::merge(left, right, merged.begin(), {}, &ThreadTime::thread, &ThreadTime::thread);
+  std::size_t size = 0;
+  for (const ThreadTime time : merged) {
+    if (size > 0 && merged[size - 1].thread == time.thread) {
+      merged[size - 1].time_s += time.time_s;
+    } else {
+      merged[size++] = time;
+    }
+  }
+  merged.resize(size);
+  return merged;
+}
+
+}  // namespace
+
+bool explained_by_sampling(double max_samples, double mean_samples, std::size_t threads) {
+  // Bernstein's bound on a Poisson count, set so that one of the threads passes it in 1 run of 20 at most.
+  const double surprise = std::log(static_cast<double>(threads) * 20);
+  return max_samples <= mean_samples + std::sqrt(2 * mean_samples * surprise) + surprise / 3;
+}
+
+TimeKeeper::TimeKeeper(const Tally& tally, Window window, std::size_t event_count)
+    : tally_(tally),
+      wall_s_(static_cast<double>(window.length_ns()) * 1e-9),
+      event_count_(event_count),
+      total_s_(static_cast<double>(tally.total_ns()) * 1e-9) {
+  for (const auto& [thread, is_working] : tally.threads) {
+    working_id_.push_back(is_working ? std::optional<ThreadId>(threads_.size()) : std::nullopt);
+    if (is_working) threads_.push_back(thread);
+    busiest_thread_s_ = std::max(busiest_thread_s_, thread.cpu_time_s);
+  }
+}
+
+Timing TimeKeeper::timing_of(std::span<const PartId> parts) const {
+  Timing timing;
+  timing.events.resize(event_count_);
+  timing.timeline_s.resize(timeline_bins);
+  std::vector<ThreadTime> all_threads;
+  Weight weight;
+  for (const PartId id : parts) {
+    const PartTally& part = tally_.parts[id];
+    weight += part.weight;
+    timing.kernel_time_s += static_cast<double>(part.kernel_ns) * 1e-9;
+    if (!part.by_thread.empty()) all_threads = add_by_thread(all_threads, part.by_thread);
+    for (std::size_t i = 0; i < part.events.size(); ++i)
+      timing.events[i] += static_cast<double>(part.events[i]);
+    for (std::size_t i = 0; i < part.timeline_ns.size(); ++i)
+      timing.timeline_s[i] += static_cast<float>(part.timeline_ns[i]) * 1e-9F;
+  }
+
+  Times& times = timing.times;
+  for (const ThreadTime& time : all_threads) {
+    times.max_thread_time_s = std::max<double>(times.max_thread_time_s, time.time_s);
+    if (const auto id = working_id_[time.thread]) timing.by_thread.push_back({*id, time.time_s});
+  }
+  times.cpu_time_s = weight.seconds();
+  times.coverage_pct = coverage_pct(times.cpu_time_s);
+  times.wall_time_s = times.coverage_pct / 100 * busiest_thread_s_;
+  timing.samples = weight.samples;
+  timing.threads = timing.by_thread.empty() ? all_threads.size() : timing.by_thread.size();
+  timing.max_thread_time_pct = 100 * times.max_thread_time_s / wall_s_;
+  if (times.coverage_pct < timeline_coverage_pct) timing.timeline_s = std::vector<float>();
+  add_spread(timing);
+  return timing;
+}
+
+void TimeKeeper::add_spread(Timing& timing) const {
+  const std::span<const ThreadTime> times = timing.by_thread;
+  if (times.empty()) return;
+  double sum_s = 0;
+  double max_s = 0;
+  for (const ThreadTime& time : times) {
+    sum_s += time.time_s;
+    max_s = std::max<double>(max_s, time.time_s);
+  }
+  if (sum_s <= 0) return;
+  const double mean_s = sum_s / static_cast<double>(times.size());
+  timing.speedup_if_balanced = max_s / mean_s;
+  if (times.size() == 1) {
+    timing.deviation_coverage_pct = timing.deviation_wall_time_s = 0;
+    return;
+  }
+  timing.deviation_wall_time_s = deviation(times, [](ThreadTime time) -> double { return time.time_s; });
+  timing.deviation_coverage_pct =
+      deviation(times, [&](ThreadTime time) { return 100 * time.time_s / threads_[time.thread].cpu_time_s; });
+  const double samples_per_s = static_cast<double>(timing.samples) / timing.times.cpu_time_s;
+  timing.imbalance_is_noise =
+      explained_by_sampling(max_s * samples_per_s, mean_s * samples_per_s, times.size());
+}
+
+}  // namespace loopglass::profile
