@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <vector>
 
 #include "binary/symbol_name.h"
@@ -21,8 +22,13 @@ bool closes(char letter) { return letter == '>' || letter == ')' || letter == ']
 /// The length of an operator's name that holds brackets, if one starts here; else 0.
 std::size_t bracket_operator_length(std::string_view text) {
   if (!text.starts_with(operator_word)) return 0;
-  for (const std::string_view sign : bracket_operators)
-    if (text.substr(operator_word.size()).starts_with(sign)) return operator_word.size() + sign.size();
+  for (const std::string_view sign : bracket_operators) {
+    const std::size_t length = operator_word.size() + sign.size();
+    // In "operator<<int>" the second bracket opens the template's arguments.
+    if (text.substr(operator_word.size()).starts_with(sign) &&
+        text.find_first_not_of("<>([,: )", length) != length)
+      return length;
+  }
   return 0;
 }
 
@@ -61,10 +67,20 @@ std::vector<std::string> components_of(std::string_view name) {
 /// clang numbers the lambdas of functions that no other file sees: $_0.
 bool is_lambda_class(std::string_view name) { return name.starts_with("'lambda") || name.starts_with("$_"); }
 
+/// " #2" for a function's second lambda, which is 'lambda0' or $_1; nothing for its first.
+std::string ordinal_of(std::string_view lambda_class) {
+  const std::string_view digits = lambda_class.substr(lambda_class.starts_with('$') ? 2 : 7);
+  std::size_t number = 0;
+  if (std::from_chars(digits.begin(), digits.end(), number).ec != std::errc()) return {};
+  number += lambda_class.starts_with('$') ? 1 : 2;
+  return number == 1 ? "" : " #" + std::to_string(number);
+}
+
 ShortName name_from(std::vector<std::string> components) {
   ShortName name;
   const auto lambda = std::ranges::find_if(components, is_lambda_class);
   name.is_lambda = lambda != components.end();
+  const std::string ordinal = name.is_lambda ? ordinal_of(*lambda) : "";
   components.erase(lambda, components.end());
   // A function object is known by its class, and so are the lambdas in it.
   const bool is_function_object = components.size() > 1 && components.back() == "operator()";
@@ -72,7 +88,7 @@ ShortName name_from(std::vector<std::string> components) {
   for (const std::string& component : components)
     name.home.append(name.home.empty() ? "" : "::").append(component);
   name.text = is_function_object ? name.home + "::operator()" : name.home;
-  if (name.is_lambda) name.text = name.home.empty() ? "lambda" : "lambda in " + name.home;
+  if (name.is_lambda) name.text = (name.home.empty() ? "lambda" : "lambda in " + name.home) + ordinal;
   if (name.home == "operator()") name.home.clear();
   return name;
 }
@@ -98,7 +114,8 @@ std::string passed_lambda_in(std::string_view qualified, std::string_view home) 
     for (std::size_t at = qualified.find(mark); at != npos; at = qualified.find(mark, at + 1)) {
       const std::size_t start = argument_start(qualified, at);
       if (start == 0) continue;
-      const ShortName lambda = name_from(components_of(qualified.substr(start, at + mark.size() - start)));
+      const std::size_t end = qualified.find_first_not_of("0123456789", at + mark.size());
+      const ShortName lambda = name_from(components_of(qualified.substr(start, end - start)));
       if (lambda.is_lambda && outermost_scope(lambda.home) != outermost_scope(home)) return lambda.text;
     }
   }

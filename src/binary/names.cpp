@@ -72,11 +72,14 @@ std::string display_name(const Function& function, const DebugInfo& debug, const
   const CompileUnit* unit = debug.unit_of(function);
   const ShortName name =
       parse_symbol(function.symbol, unit != nullptr && unit->language == Language::fortran);
-  if (name.text == "MAIN" && !source_name.empty()) return std::string(source_name);
+  if (function.symbol == "MAIN__" && !source_name.empty() && source_name != function.symbol)
+    return std::string(source_name);
   const bool may_run_a_kernel =
       !frames.empty() && (!name.passed_lambda.empty() || libraries.contains(frames.back()));
   const std::string kernel = may_run_a_kernel ? kernel_of(function, name, debug, libraries) : "";
-  return kernel.empty() ? with_passed_lambda(name) : kernel;
+  if (kernel.empty()) return with_passed_lambda(name);
+  // Only the symbol tells which of a function's lambdas it is.
+  return name.passed_lambda.starts_with(kernel + " #") ? name.passed_lambda : kernel;
 }
 
 }  // namespace loopglass::binary

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdlib>
 #include <memory>
 #include <optional>
@@ -19,20 +20,12 @@ constexpr std::string_view digits = "0123456789";
 /// The demangler recurses once for each level of nesting, and a thread's stack is small.
 constexpr std::size_t longest_mangled_name = 16384;
 
-/// What compilers append to the name of the function from which they outline a region.
-constexpr auto region_marks = std::to_array<std::string_view>({
-    "._omp_fn.",  // gcc
-    ".omp_outlined",
-    ".omp_task_entry",  // clang
-    "..omp_par",        // flang
-    ".extracted",
-    ".DIR.OMP.",  // icx, icpx, ifx
-    "__par_region",
-    "__par_loop",
-    "__par_section",
-    "__task",  // icc, ifort
-});
-constexpr std::size_t classic_intel_marks = 4;
+/// What gcc, clang, flang and Intel's LLVM compilers append to the function that they outline a region from.
+constexpr auto region_marks = std::to_array<std::string_view>(
+    {"._omp_fn.", ".omp_outlined", ".omp_task_entry", "..omp_par", ".DIR.OMP.", ".extracted"});
+/// icc and ifort write L_<function>_<line><mark><number>_...
+constexpr auto classic_region_marks =
+    std::to_array<std::string_view>({"__par_region", "__par_loop", "__par_section", "__task"});
 
 /// Suffixes of copies that are the same function to its author.
 constexpr auto clone_suffixes =
@@ -50,17 +43,14 @@ std::string_view first_number(std::string_view text) {
 }
 
 std::optional<Region> region_of(std::string_view symbol) {
-  for (std::size_t index = 0; index < region_marks.size(); ++index) {
-    const std::size_t mark = symbol.find(region_marks[index]);
-    if (mark == npos) continue;
-    std::string_view host = symbol.substr(0, mark);
-    // A nested region repeats the mark, and the last number is its own.
-    const std::string_view rest = symbol.substr(symbol.rfind(region_marks[index]));
-    if (index + classic_intel_marks < region_marks.size()) return Region{host, first_number(rest)};
-    // L_<function>_<line>__par_loop<number>_...
-    if (!host.starts_with("L_") || host.find_last_not_of(digits) != host.rfind('_')) continue;
-    return Region{host.substr(2, host.rfind('_') - 2), first_number(rest)};
-  }
+  // A nested region repeats the mark, and the last number is its own.
+  for (const std::string_view mark : region_marks)
+    if (const std::size_t at = symbol.find(mark); at != npos)
+      return Region{symbol.substr(0, at), first_number(symbol.substr(symbol.rfind(mark)))};
+  if (!symbol.starts_with("L_")) return std::nullopt;
+  for (const std::string_view mark : classic_region_marks)
+    if (const std::size_t at = symbol.find(mark, 2); at != npos)
+      return Region{symbol.substr(2, symbol.rfind('_', at - 1) - 2), first_number(symbol.substr(at))};
   return std::nullopt;
 }
 
@@ -76,7 +66,7 @@ std::string flang_name(std::string_view symbol) {
 }
 
 std::string fortran_or_c_name(std::string_view symbol, bool is_fortran) {
-  if (symbol == "MAIN__") return "MAIN";
+  if (symbol == "MAIN__") return "main program";
   if (symbol.starts_with("_Q") && symbol.find_first_of("MFPQ", 2) == 2) return flang_name(symbol);
   if (const std::size_t mark = symbol.find("_MOD_", 2); mark != npos && symbol.starts_with("__"))
     return fmt::format("{}::{}", symbol.substr(2, mark - 2), symbol.substr(mark + 5));
@@ -92,6 +82,19 @@ bool is_mangled(std::string_view symbol) {
   return symbol.starts_with("_Z") && symbol.size() <= longest_mangled_name;
 }
 
+/// "Eigen::run" for "_ZN5Eigen3runI...": what can be told of a name that cannot be demangled.
+std::string leading_identifiers(std::string_view symbol) {
+  std::string name;
+  symbol.remove_prefix(std::min(symbol.find_first_not_of("_ZNKL"), symbol.size()));
+  for (std::size_t length = 0;;) {
+    const auto [start, error] = std::from_chars(symbol.begin(), symbol.end(), length);
+    symbol = {start, symbol.end()};
+    if (error != std::errc() || length > symbol.size()) return name;
+    name.append(name.empty() ? "" : "::").append(symbol.substr(0, length));
+    symbol.remove_prefix(length);
+  }
+}
+
 ShortName plain_name(std::string_view symbol, bool is_fortran) {
   const std::string terminated(symbol);
   llvm::ItaniumPartialDemangler demangler;
@@ -103,7 +106,8 @@ ShortName plain_name(std::string_view symbol, bool is_fortran) {
                                                            &std::free);
     if (ShortName shortened = shorten(name ? name.get() : ""); !shortened.text.empty()) return shortened;
   }
-  const std::string name = fortran_or_c_name(symbol, is_fortran);
+  std::string name = symbol.starts_with("_Z") ? leading_identifiers(symbol) : "";
+  if (name.empty()) name = fortran_or_c_name(symbol, is_fortran);
   return {.text = name, .home = name};
 }
 
