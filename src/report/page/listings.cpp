@@ -1,0 +1,152 @@
+#include <set>
+
+#include "binary/names.h"
+#include "report/numbering.h"
+#include "report/page/parts.h"
+
+namespace loopglass::report::page {
+namespace {
+
+using profile::FunctionCode;
+using profile::LoopId;
+
+constexpr std::size_t room_for_instructions = 60'000;
+/// Of a longer function, only the listed loops and the sampled blocks are shown.
+constexpr std::size_t longest_whole_function = 2'000;
+/// A library's header is embedded only if an instruction of it has this share of the time.
+constexpr double least_library_share = 0.002;
+
+/// Function, file, line, and the frame that it is inlined into (-1 for none).
+using FrameRow = std::tuple<std::size_t, std::size_t, std::uint32_t, std::int64_t>;
+
+/// The innermost listed loop around each block.
+std::vector<std::optional<LoopId>> loops_of_blocks(const profile::Profile& profile,
+                                                   const profile::Function& function) {
+  const flow::FunctionFlow& flow = function.code->flow;
+  std::vector<std::optional<LoopId>> loop_of(flow.graph.blocks.size());
+  std::vector<LoopId> pending = function.loops;
+  while (!pending.empty()) {
+    const profile::Loop& loop = profile.loops[pending.back()];
+    pending.pop_back();
+    for (const flow::BlockId block : flow.forest.loops[loop.flow_loop].blocks) loop_of[block] = loop.id;
+    pending.insert(pending.end(), loop.children.begin(), loop.children.end());
+  }
+  return loop_of;
+}
+
+double time_of(const FunctionCode& code, std::size_t instruction) {
+  return code.instruction_time_s.empty() ? 0 : code.instruction_time_s[instruction];
+}
+
+bool has_samples(const FunctionCode& code, const flow::Block& block) {
+  for (std::size_t index = block.first; index < block.first + block.count; ++index) {
+    if (time_of(code, index) > 0) return true;
+  }
+  return false;
+}
+
+std::string text_of(const profile::ModuleCode& module, const isa::Instruction& instruction) {
+  std::string text = module.decoder->text(instruction);
+  if (!instruction.is_call()) return text;
+  const auto& slot = instruction.access;
+  const bool through_got = slot && slot->base == isa::no_register && slot->index == isa::no_register;
+  if (instruction.control == isa::Control::indirect_call && !through_got) return text;
+  const LinkAddress target =
+      through_got ? LinkAddress{static_cast<std::uint64_t>(slot->displacement)} : instruction.target;
+  const std::string_view callee = module.elf->callee_symbol(target);
+  return callee.empty() ? text : text + " <" + binary::short_name(callee) + ">";
+}
+
+class Lister {
+ public:
+  explicit Lister(const profile::Profile& profile)
+      : profile_(profile),
+        least_library_time_s_(profile.run ? profile.run->cpu_time_s * least_library_share : 0) {}
+
+  Listings list() && {
+    for (const profile::Loop& loop : profile_.loops) want_source_of(loop, profile_.functions[loop.function]);
+    for (const profile::Function& function : profile_.functions) want_source_of(function, function);
+    Json functions =
+        array_of(profile_.functions, [&](const auto& function) { return list_function(function); });
+    return {{{"names", names_.values()}, {"frames", frames_.values()}, {"functions", std::move(functions)}},
+            std::move(sources_)};
+  }
+
+ private:
+  void want(std::string_view file, const profile::Function& function) {
+    if (file.empty() || !wanted_.insert(file).second) return;
+    sources_.push_back({std::string(file), profile_.modules[function.module].modified_unix_ns});
+  }
+
+  void want_source_of(const profile::Figures& figures, const profile::Function& function) {
+    if (figures.source) want(figures.source->file, function);
+  }
+
+  /// Null if it has no code, or there is no room for it.
+  Json list_function(const profile::Function& function) {
+    if (!function.code || room_ == 0) return nullptr;
+    const flow::Graph& graph = function.code->flow.graph;
+    const auto loop_of = loops_of_blocks(profile_, function);
+    std::vector<flow::BlockId> kept;
+    std::size_t instructions = 0;
+    for (flow::BlockId id = 0; id < graph.blocks.size(); ++id) {
+      const bool is_short = graph.instructions.size() <= longest_whole_function;
+      if (!is_short && !loop_of[id] && !has_samples(*function.code, graph.blocks[id])) continue;
+      kept.push_back(id);
+      instructions += graph.blocks[id].count;
+    }
+    if (instructions > room_) return nullptr;
+    room_ -= instructions;
+    return {
+        {"whole", kept.size() == graph.blocks.size()},
+        {"blocks", array_of(kept, [&](flow::BlockId id) { return list_block(function, id, loop_of[id]); })}};
+  }
+
+  Json list_block(const profile::Function& function, flow::BlockId id, std::optional<LoopId> loop) {
+    const FunctionCode& code = *function.code;
+    const flow::Block& block = code.flow.graph.blocks[id];
+    const auto instructions = code.flow.graph.instructions_of(id);
+    Json rows = Json::array();
+    for (std::size_t index = block.first; const isa::Instruction& instruction : instructions) {
+      const double time_s = time_of(code, index++);
+      rows.push_back(Json::array({instruction.bytes.size(), text_of(*code.module, instruction),
+                                  innermost_frame(function, instruction.address, time_s), number(time_s)}));
+    }
+    return {{"id", id},
+            {"address", instructions.empty() ? 0 : instructions.front().address.value},
+            {"loop", or_null(loop)},
+            {"next", block.successors},
+            {"runs", code.block_counts.empty() ? Json() : Json(code.block_counts[id])},
+            {"instructions", std::move(rows)}};
+  }
+
+  /// -1 without debug information.
+  std::int64_t innermost_frame(const profile::Function& function, LinkAddress address, double time_s) {
+    const auto& debug = function.code->module->debug;
+    if (!debug) return -1;
+    const std::vector<binary::Frame> chain = debug->frames_at(address);
+    std::int64_t caller = -1;
+    for (auto frame = chain.rbegin(); frame != chain.rend(); ++frame) {
+      const std::size_t names_before = names_.values().size();
+      const std::size_t file = names_.number_of(frame->file);
+      const bool is_new_users_file = file == names_before && !binary::LibraryFolders{}.contains(frame->file);
+      if (is_new_users_file || time_s > least_library_time_s_) want(frame->file, function);
+      caller = frames_.number_of({names_.number_of(frame->function), file, frame->line, caller});
+    }
+    return caller;
+  }
+
+  const profile::Profile& profile_;
+  double least_library_time_s_;
+  std::size_t room_ = room_for_instructions;
+  Numbering<std::string_view> names_;  // Of functions and files.
+  Numbering<FrameRow> frames_;
+  std::set<std::string_view> wanted_;
+  std::vector<WantedSource> sources_;
+};
+
+}  // namespace
+
+Listings list_code(const profile::Profile& profile) { return Lister(profile).list(); }
+
+}  // namespace loopglass::report::page

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cmath>
+
+#include "report/json.h"
+#include "report/page/sources.h"
+
+// What the report's page needs beyond the report's own JSON. web/src/report/parts.ts declares the same
+// shapes.
+namespace loopglass::report::page {
+
+/// Three digits are enough for a figure that is mostly drawn, and halve the size of a long series.
+inline double coarse(double figure) {
+  if (!(figure > 1e-12)) return 0;
+  const double scale = std::pow(10, std::max(0.0, 2 - std::floor(std::log10(figure))));
+  return std::round(figure * scale) / scale;
+}
+
+/// Key, title, unit and help: the page builds its tables from these.
+template <class Row>
+Json columns_json(const std::vector<Column<Row>>& columns) {
+  return array_of(columns, [](const Column<Row>& column) {
+    return Json{
+        {"key", column.key}, {"title", column.title}, {"unit", name_of(column.unit)}, {"help", column.help}};
+  });
+}
+
+struct Listings {
+  Json json;
+  std::vector<WantedSource> sources;  // The most wanted first.
+};
+
+/// The assembly and control flow of the hottest functions, with each instruction's time and inline chain.
+Listings list_code(const profile::Profile& profile);
+
+/// Time by node, rank and thread, whose size is bounded however many there are.
+Json threads_json(const profile::Profile& profile);
+
+}  // namespace loopglass::report::page

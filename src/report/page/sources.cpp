@@ -1,0 +1,74 @@
+#include "report/page/sources.h"
+
+#include <sys/stat.h>
+
+#include "binary/users_line.h"
+#include "support/files.h"
+
+namespace loopglass::report::page {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t room_for_sources_bytes = 3'000'000;
+
+struct FoundFile {
+  fs::path path;
+  std::size_t size_bytes = 0;
+  std::int64_t modified_unix_ns = 0;
+};
+
+std::optional<FoundFile> regular_file(const fs::path& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return FoundFile{path, static_cast<std::size_t>(status.st_size),
+                   status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
+}
+
+/// The file under one of the folders that shares the longest ending with `recorded`.
+std::optional<FoundFile> find_moved(const fs::path& recorded, const std::vector<fs::path>& folders) {
+  for (std::string ending = recorded.relative_path().string(); !ending.empty();) {
+    for (const fs::path& folder : folders) {
+      if (auto found = regular_file(folder / ending)) return found;
+    }
+    const std::size_t slash = ending.find('/');
+    ending.erase(0, slash == std::string::npos ? slash : ending.find_first_not_of('/', slash));
+  }
+  return std::nullopt;
+}
+
+/// The folders come first, since what is left at the old path may have been edited. But they hold the user's
+/// files, and one of those must not stand in for a library's header of the same name.
+std::optional<FoundFile> find_source(const std::string& recorded, const std::vector<fs::path>& folders) {
+  auto in_place = regular_file(recorded);
+  if (in_place && binary::LibraryFolders{}.contains(recorded)) return in_place;
+  auto moved = find_moved(recorded, folders);
+  return moved ? moved : in_place;
+}
+
+Source load_source(const WantedSource& wanted, const SourceOptions& options, std::size_t room_bytes) {
+  if (!options.embed) return {.problem = "Sources were left out of this page, with `--no-source`."};
+  const auto found = find_source(wanted.path, options.folders);
+  if (!found)
+    return {.problem = "This file was not found. Name the folder that holds it with `--source-dir`."};
+  if (found->size_bytes > room_bytes) return {.problem = "This file was left out, to keep the page small."};
+  auto text = try_read_file(found->path);
+  if (!text || text->find('\0') != std::string::npos)
+    return {.problem = "This file could not be read as text."};
+  const std::int64_t built = wanted.binary_modified_unix_ns;
+  return {.text = std::move(text), .is_newer_than_binary = built != 0 && found->modified_unix_ns > built};
+}
+
+}  // namespace
+
+std::vector<Source> load_sources(const std::vector<WantedSource>& wanted, const SourceOptions& options) {
+  std::vector<Source> sources;
+  std::size_t room_bytes = room_for_sources_bytes;
+  for (const WantedSource& file : wanted) {
+    sources.push_back(load_source(file, options, room_bytes));
+    if (const auto& text = sources.back().text) room_bytes -= std::min(room_bytes, text->size());
+  }
+  return sources;
+}
+
+}  // namespace loopglass::report::page

@@ -1,0 +1,50 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
+interface Tip {
+  text: string;
+  x: number;
+  target: DOMRect;
+}
+
+const margin = 8;
+
+function tipFor(event: Event): Tip | null {
+  const owner = event.target instanceof Element ? event.target.closest("[data-help]") : null;
+  const text = owner?.getAttribute("data-help");
+  if (!owner || !text) return null;
+  const target = owner.getBoundingClientRect();
+  return { text, target, x: event instanceof MouseEvent ? event.clientX : target.left + target.width / 2 };
+}
+
+/** Shows the data-help text of whatever is under the pointer or has the keyboard's focus. */
+export function Tooltip() {
+  const [tip, setTip] = useState<Tip | null>(null);
+  const box = useRef<HTMLDivElement>(null);
+
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    const options = { signal: listening.signal, capture: true };
+    for (const type of ["mouseover", "focusin"])
+      addEventListener(type, (event) => setTip(tipFor(event)), options);
+    for (const type of ["wheel", "keydown", "click", "hashchange"])
+      addEventListener(type, () => setTip(null), options);
+    return () => listening.abort();
+  }, []);
+
+  useLayoutEffect(() => {
+    if (!tip || !box.current) return;
+    const { offsetWidth: width, offsetHeight: height, style } = box.current;
+    const rightmost = document.documentElement.clientWidth - width - margin;
+    const below = tip.target.bottom + margin;
+    style.left = `${Math.max(margin, Math.min(tip.x - width / 2, rightmost))}px`;
+    style.top = `${below + height < innerHeight ? below : Math.max(margin, tip.target.top - height - margin)}px`;
+  }, [tip]);
+
+  return (
+    tip && (
+      <div class="tooltip" role="tooltip" ref={box}>
+        {tip.text}
+      </div>
+    )
+  );
+}

@@ -1,0 +1,44 @@
+/** As src/report/columns.h names them. */
+export type Unit =
+  | "text"
+  | "id"
+  | "flag"
+  | "count"
+  | "number"
+  | "percent"
+  | "seconds"
+  | "speedup"
+  | "bytes"
+  | "cycles"
+  | "gflops";
+
+/** null is an unknown figure. */
+export type Value = string | number | boolean | null;
+
+export interface Column {
+  /** The path of its value in a row, joined by dots. */
+  key: string;
+  title: string;
+  unit: Unit;
+  help: string;
+}
+
+/** An event's name may itself hold dots, so the rest of the key is tried whole at each level. */
+function follow(from: unknown, key: string): unknown {
+  if (typeof from !== "object" || from === null) return null;
+  const fields = from as Record<string, unknown>;
+  const dot = key.indexOf(".");
+  if (dot < 0) return fields[key];
+  const inner = fields[key.slice(0, dot)];
+  return inner === undefined ? fields[key] : follow(inner, key.slice(dot + 1));
+}
+
+export function valueAt(row: object, key: string): Value {
+  const found = follow(row, key) ?? null;
+  if (Array.isArray(found)) return found.length > 0 ? found.join(" ") : null;
+  return typeof found === "object" ? null : (found as Value);
+}
+
+export function isNumeric(unit: Unit): boolean {
+  return unit !== "text" && unit !== "flag";
+}

@@ -1,0 +1,23 @@
+import { render, type ComponentType } from "preact";
+import { Empty } from "./components/basics";
+import { ReportPage } from "./report/ReportPage";
+import "./styles/theme.css";
+import "./styles/base.css";
+import "./styles/tables.css";
+import "./styles/plots.css";
+import "./styles/code.css";
+import "./styles/report.css";
+import "./styles/print.css";
+
+/** By the `kind` that the writer gave to write_page. */
+const pages: Record<string, ComponentType> = { report: ReportPage };
+
+const root = document.getElementById("page") ?? document.body;
+try {
+  const Page = pages[document.body.dataset.kind ?? ""];
+  if (!Page) throw new Error("It is of an unknown kind.");
+  render(<Page />, root);
+} catch (failure) {
+  console.error(failure);
+  render(<Empty title="This page is damaged">{String(failure)} Write it again with loopglass.</Empty>, root);
+}

@@ -1,0 +1,33 @@
+import { Shell, type View } from "../components/Shell";
+import { overview } from "./parts";
+import { FunctionView, LoopView } from "./subject/SubjectView";
+import { CallPaths } from "./views/CallPaths";
+import { FunctionsTree, LoopsIndex } from "./views/indexes";
+import { Roofline } from "./views/Roofline";
+import { RunView } from "./views/RunView";
+import { Summary } from "./views/Summary";
+import { ThreadsView } from "./views/ThreadsView";
+import { TimelineView } from "./views/TimelineView";
+
+const codeViews: View[] = [
+  { name: "summary", tab: "Summary", component: Summary },
+  { name: "loops", tab: "Loops", component: LoopsIndex },
+  { name: "functions", tab: "Functions", component: FunctionsTree },
+  { name: "loop", under: "loops", component: LoopView },
+  { name: "function", under: "functions", component: FunctionView },
+];
+
+const runViews: View[] = [
+  { name: "calls", tab: "Call paths", component: CallPaths },
+  { name: "roofline", tab: "Roofline", component: Roofline },
+  { name: "timeline", tab: "Timeline", component: TimelineView },
+  { name: "threads", tab: "Threads and ranks", component: ThreadsView },
+  { name: "run", tab: "Run", component: RunView },
+];
+
+const analysisViews: View[] = [{ name: "run", tab: "Binary", component: RunView }];
+
+export function ReportPage() {
+  const { title, run } = overview();
+  return <Shell title={title} views={[...codeViews, ...(run ? runViews : analysisViews)]} />;
+}

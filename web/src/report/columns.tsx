@@ -1,0 +1,147 @@
+// How the report's columns look on the page. What they are and mean comes from src/report/columns.cpp.
+import { Tag, type Fact } from "../components/basics";
+import { valueAt, type Column } from "../core/columns";
+import { format, speedup, words } from "../core/format";
+import { isPresent, largest } from "../core/lists";
+import { lazy } from "../core/payload";
+import { cellOf, keyed, plainCell, withBar, type TableColumn } from "../table/cells";
+import { isLoop, type Subject } from "./model";
+import { functions, loops, overview } from "./parts";
+import { nameOf, SubjectLink } from "./subjects";
+
+export type SubjectColumn = TableColumn<Subject>;
+
+/** The first pattern that fits a key names its group. */
+const groups: [RegExp, string][] = [
+  [/^first_advice\./, "Advice"],
+  [/^(counted|roofline|events)\.|^(gflops|ipc)$/, "Counts and roofline"],
+  [/^quality\.(strides|array)|^observed\.|^data_level$/, "Memory"],
+  [/^quality\..*(vector|speedup)/, "Vectorization"],
+  [/^quality\./, "One iteration"],
+  [/^(threads|deviation|speedup_if_balanced|imbalance)/, "Threads"],
+  [/_s$|_pct$|^samples$/, "Time"],
+  [/./, "Where it is"],
+];
+
+const coverageKeys = /^((in|ex)clusive\.)?coverage_pct$/;
+/** Shares in which more is better, with a bar that is full at 100%. */
+const scoreKeys =
+  /^quality\.(vectorization_ratio|vector_length_use|array_access)|cache_line_use|attained_pct/;
+/** Values that are keys themselves, such as "front_end". */
+const wordKeys = /^(level|quality\.bottleneck|quality\.weighting|first_advice\.rule)$/;
+
+const widths: Record<string, number> = {
+  function: 230,
+  symbol: 320,
+  "source.file": 320,
+  "source.function": 200,
+  call_site: 180,
+  compilation_options: 320,
+  problem: 320,
+  count_refusal: 320,
+  level: 104,
+  version: 90,
+  category: 96,
+  speedup_if_balanced: 112,
+};
+
+export function NoiseTag() {
+  return (
+    <Tag help="Sampling alone would explain this imbalance: the threads may well be balanced.">noise</Tag>
+  );
+}
+
+function dress(column: SubjectColumn, rows: readonly Subject[]): SubjectColumn {
+  const { key, value } = column;
+  const dressed = { ...column, width: widths[key], group: groups.find(([keys]) => keys.test(key))?.[1] };
+  if (coverageKeys.test(key)) return withBar(dressed, largest(rows.map((row) => Number(value(row)))));
+  if (scoreKeys.test(key)) return withBar(dressed, 100, "var(--score)");
+  if (wordKeys.test(key)) {
+    return { ...dressed, cell: (row) => plainCell(value(row) && words(String(value(row))), column) };
+  }
+  if (key !== "speedup_if_balanced") return dressed;
+  const cell = (row: Subject) =>
+    row.imbalance_is_noise && row.speedup_if_balanced !== null ? (
+      <span class="quiet">
+        <NoiseTag /> {speedup(row.speedup_if_balanced)}
+      </span>
+    ) : (
+      plainCell(row.speedup_if_balanced, column)
+    );
+  return { ...dressed, cell };
+}
+
+/** Lines sort as numbers. */
+function sortableName(row: Subject): string {
+  return nameOf(row)
+    .toLowerCase()
+    .replace(/\d+/g, (digits) => digits.padStart(8, "0"));
+}
+
+/** The name comes first, as a link. An analysis leaves out what only a run can tell. */
+function arrange(
+  columns: SubjectColumn[],
+  nameKey: string,
+  width: number,
+  rows: readonly Subject[],
+): SubjectColumn[] {
+  const name = columns.filter(({ key }) => key === nameKey);
+  const others = columns.filter((one) => one.key !== nameKey && (overview().run || isKnown(one, rows)));
+  return [
+    ...name.map((one) => ({
+      ...one,
+      width,
+      value: sortableName,
+      cell: (row: Subject) => <SubjectLink subject={row} />,
+    })),
+    ...others.map((one) => dress(one, rows)),
+  ];
+}
+
+export function isKnown({ value }: SubjectColumn, rows: readonly Subject[]): boolean {
+  return rows.some((row) => value(row) !== null);
+}
+
+export const loopColumns = lazy(() => arrange(overview().loop_columns.map(keyed), "location", 250, loops()));
+
+/** In the tree, a loop fills its function's columns: with its nested loops, and then without them. */
+function treeColumn(column: Column): SubjectColumn {
+  const loopKey = column.key
+    .replace(/^(coverage_pct|max_thread_time_s|wall_time_s)$/, "inclusive.$1")
+    .replace(/^outside_loops\./, "exclusive.");
+  return { ...column, value: (row) => valueAt(row, isLoop(row) ? loopKey : column.key) };
+}
+
+export const treeColumns = lazy(() =>
+  arrange(overview().function_columns.map(treeColumn), "name", 360, functions()),
+);
+
+export function columnsOf(subject: Subject): SubjectColumn[] {
+  return isLoop(subject) ? loopColumns() : treeColumns();
+}
+
+export function pick(columns: readonly SubjectColumn[], keys: readonly string[]): SubjectColumn[] {
+  return keys.map((wanted) => columns.find(({ key }) => key === wanted)).filter(isPresent);
+}
+
+/** Those of the keys that say something about these rows. */
+export function usefulKeys(
+  columns: readonly SubjectColumn[],
+  keys: readonly string[],
+  rows: readonly Subject[],
+): string[] {
+  const parallel = (overview().run?.threads ?? 0) > 1;
+  return pick(columns, keys)
+    .filter((one) => isKnown(one, rows) && (parallel || one.group !== "Threads"))
+    .map(({ key }) => key);
+}
+
+/** A subject's known figures, under their columns' titles. */
+export function factsOf(subject: Subject, keys: readonly string[]): Fact[] {
+  const columns = columnsOf(subject);
+  return pick(columns, usefulKeys(columns, keys, [subject])).map((one) => ({
+    label: one.title,
+    help: one.help,
+    value: one.unit === "percent" ? format(one.value(subject), one.unit) : cellOf(one, subject),
+  }));
+}

@@ -1,0 +1,96 @@
+// What src/report/page/ writes for the page alone.
+import { part } from "../core/payload";
+import type { Category, Func, Loop, Overview, QualityDetail } from "./model";
+
+export const overview = part<Overview>("overview");
+/** These four are indexed by id. */
+export const loops = part<Loop[]>("loops");
+export const functions = part<Func[]>("functions");
+export const loopDetails = part<(QualityDetail | null)[]>("loop-details");
+export const functionDetails = part<(QualityDetail | null)[]>("function-details");
+
+/** Something kept for some of the loops and functions, by id. */
+export interface BySubject<Kept> {
+  loops: Record<number, Kept | undefined>;
+  functions: Record<number, Kept | undefined>;
+}
+
+export interface Block {
+  id: number;
+  address: number;
+  /** The innermost listed loop that holds it. */
+  loop: number | null;
+  next: number[];
+  runs: number | null;
+  instructions: [size: number, text: string, frame: number, time_s: number][];
+}
+
+export interface Listings {
+  names: string[];
+  /** The first two index `names`. A frame of -1 is none. */
+  frames: [function_: number, file: number, line: number, caller: number][];
+  functions: ({ whole: boolean; blocks: Block[] } | null)[];
+}
+export const listings = part<Listings>("listings");
+
+export interface Source {
+  path: string;
+  text: string | null;
+  problem: string;
+  is_newer_than_binary: boolean;
+}
+export const sources = part<Source[]>("sources");
+
+/** CPU seconds in each bin. */
+export interface Timeline extends BySubject<number[]> {
+  start_s: number;
+  bin_s: number;
+  categories: Record<Category, number[]>;
+}
+export const timeline = part<Timeline | null>("timeline");
+
+/** A node, process or thread. Its times are means over its threads. */
+export interface Worker {
+  position: number;
+  name: string;
+  node: string;
+  threads: number;
+  work_s: number;
+  omp_s: number;
+  mpi_s: number;
+  off_cpu_s: number;
+}
+
+export interface Workers {
+  /** More than the rows, if only the extremes were kept. */
+  count: number;
+  rows: Worker[];
+}
+
+/** A subject's time in each column of threads. */
+export interface Spread {
+  max_s: number[];
+  mean_s: number[] | null;
+  slowest: { name: string; node: string; time_s: number }[];
+}
+
+export interface Threads extends BySubject<Spread> {
+  nodes: Workers | null;
+  processes: Workers | null;
+  threads: Workers | null;
+  threads_per_column: number;
+  columns: { first: string; last: string }[];
+}
+export const threads = part<Threads | null>("threads");
+
+export interface CallFrame {
+  id: number;
+  parent: number | null;
+  kind: "function" | "inlined" | "loop";
+  name: string;
+  function: number | null;
+  loop: number | null;
+  self_s: number;
+  total_s: number;
+}
+export const calls = part<{ total_s: number; frames: CallFrame[] }>("calls");

@@ -1,0 +1,170 @@
+// The static figures of one iteration.
+import { Bar, Facts, Prose, Section, Tag } from "../../components/basics";
+import { capitalized, hex, number, words } from "../../core/format";
+import { largest } from "../../core/lists";
+import { hrefWith } from "../../core/route";
+import { column, SmallTable } from "../../table/SmallTable";
+import { factsOf } from "../columns";
+import { isLoop, type QualityDetail, type Stream, type Subject } from "../model";
+import type { Code } from "./code";
+
+interface Props {
+  subject: Subject;
+  detail: QualityDetail;
+}
+
+const titles: Record<string, string> = {
+  fp_arithmetic: "FP arithmetic",
+  x87: "x87",
+  fused: "Fused multiply-add",
+};
+
+const boundHelp: Record<string, string> = {
+  front_end: "Fetching and issuing the instructions.",
+  ports: "The busiest execution port.",
+  divider: "Divisions and square roots, which wait for one slow unit.",
+  dependency: "The longest chain of results that each iteration needs from the one before.",
+};
+
+interface BarsProps {
+  figures: Record<string, number>;
+  titleOf?: (key: string) => string;
+  help?: Record<string, string>;
+  /** The key whose bar stands out. */
+  leader?: string;
+}
+
+function Bars({
+  figures,
+  titleOf = (key) => titles[key] ?? capitalized(words(key)),
+  help,
+  leader,
+}: BarsProps) {
+  const most = largest(Object.values(figures));
+  const facts = Object.entries(figures).map(([key, value]) => ({
+    label: titleOf(key),
+    help: help?.[key],
+    value: (
+      <span class="with-bar">
+        <Bar fraction={value / most} color={key === leader ? "var(--heat-color)" : undefined} />
+        <span>{number(value)}</span>
+      </span>
+    ),
+  }));
+  return <Facts facts={facts} />;
+}
+
+function nonZero(figures: Record<string, number>): Record<string, number> {
+  return Object.fromEntries(Object.entries(figures).filter(([, value]) => value > 0));
+}
+
+function instructionHref(address: string): string {
+  return hrefWith({ at: hex(Number(address)), line: "" });
+}
+
+export function Cycles({ subject, detail, code }: Props & { code: Code | undefined }) {
+  const ports = nonZero(detail.port_pressure);
+  const textAt = (address: string) =>
+    code?.instructions.find((one) => one.address === Number(address))?.text ?? address;
+  return (
+    <Section
+      title={isLoop(subject) ? "Cycles an iteration" : "Cycles outside loops"}
+      note="Four bounds on the main path, with the data in the L1 cache. The largest is the bottleneck."
+    >
+      <Bars figures={detail.cycle_bounds} help={boundHelp} leader={subject.quality?.bottleneck} />
+      {Object.keys(ports).length > 0 && <h3>Port pressure</h3>}
+      <Bars figures={ports} titleOf={(port) => port} />
+      {detail.critical_dependency.length > 0 && (
+        <h3>Critical dependency {detail.dependency_through_memory && <Tag>through memory</Tag>}</h3>
+      )}
+      <ol class="dependency">
+        {detail.critical_dependency.map((address, index) => (
+          <li key={index}>
+            <a href={instructionHref(address)}>{textAt(address)}</a>
+          </li>
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
+export function InstructionMix({ subject, detail }: Props) {
+  const flops = nonZero(detail.flop_mix);
+  return (
+    <Section title={isLoop(subject) ? "Instructions an iteration" : "Instructions outside loops"}>
+      {detail.notes.map((text) => (
+        <p key={text} class="note">
+          <Prose text={text} />
+        </p>
+      ))}
+      <Facts
+        facts={factsOf(subject, [
+          "quality.instructions",
+          "quality.elements_per_iteration",
+          "quality.unroll_factor",
+          "quality.paths",
+        ])}
+      />
+      <h3>By kind</h3>
+      <Bars figures={nonZero(detail.instruction_mix)} />
+      {Object.keys(flops).length > 0 && <h3>FLOP</h3>}
+      <Bars figures={flops} />
+    </Section>
+  );
+}
+
+const strides: Record<string, string> = {
+  zero: "0: stays put",
+  one: "1: in order",
+  n: "n: with gaps",
+  unknown: "unknown",
+  indirect: "indirect",
+};
+
+const memoryKeys = [
+  "observed.cache_line_use_pct",
+  "observed.footprint_bytes",
+  "data_level",
+  "observed.trip_count",
+];
+
+function StepCell({ step_bytes, step_is_observed }: Stream) {
+  if (step_bytes === null) return <span class="quiet">–</span>;
+  return (
+    <>
+      {step_is_observed && <Tag help="From the registers that were sampled in the run.">seen</Tag>}{" "}
+      {number(step_bytes)} B
+    </>
+  );
+}
+
+export function Streams({ subject, detail }: Props) {
+  if (detail.streams.length === 0 || !isLoop(subject)) return null;
+  const link = ({ address, accesses }: Stream) => (
+    <a class="mono" href={instructionHref(accesses[0] ?? "")}>
+      {address}
+    </a>
+  );
+  return (
+    <Section title="Streams and strides" note="A stream is one array, as the loop sees it.">
+      <Facts facts={factsOf(subject, memoryKeys)} />
+      <SmallTable<Stream>
+        rows={detail.streams}
+        columns={[
+          column("Stream", "text", ({ address }) => address, { cell: link }),
+          column("Access", "text", ({ loads, stores }) =>
+            loads && stores ? "both" : loads ? "load" : "store",
+          ),
+          column("Stride", "text", ({ stride }) => strides[stride] ?? stride),
+          column("Step", "number", ({ step_bytes }) => step_bytes, {
+            help: "How far it moves in an iteration.",
+            cell: StepCell,
+          }),
+          column("Used", "bytes", ({ used_bytes }) => used_bytes, {
+            help: "The distinct bytes that an iteration accesses.",
+          }),
+        ]}
+      />
+    </Section>
+  );
+}

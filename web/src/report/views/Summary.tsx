@@ -1,0 +1,261 @@
+import { Facts, Prose, Section, Warnings, type Fact } from "../../components/basics";
+import { commandLine, number, percent, plural, seconds, speedup } from "../../core/format";
+import { descending, isPresent, largest } from "../../core/lists";
+import { href, hrefWith, type Route } from "../../core/route";
+import { Legend, LinePlot, seriesColor, SharesBar } from "../../plots/series";
+import { SmallTable } from "../../table/SmallTable";
+import { categories, lookOf } from "../categories";
+import { loopColumns, pick, treeColumns } from "../columns";
+import { Gain } from "../Gain";
+import { isLoop, type Action, type Category, type Program, type Run } from "../model";
+import { functions, loops, overview } from "../parts";
+import { coverageOf, hottest, PlacedLink } from "../subjects";
+
+const mostActions = 5;
+const mostPlaces = 4;
+const mostRows = 8;
+
+function RunHeadline({ run }: { run: Run }) {
+  const [action] = overview().actions;
+  const [loop, func] = [hottest(loops())[0], hottest(functions())[0]];
+  // A loop of 1% is no answer when a function without loops takes 90%.
+  const top =
+    loop && func && (coverageOf(loop) * 4 > coverageOf(func) || func.loops.length > 0) ? loop : func;
+  if (!top || run.samples === 0) {
+    return (
+      <>
+        <h1>No samples were taken</h1>
+        <p>The program used too little CPU time. Give it a second or more of work, and run it again.</p>
+      </>
+    );
+  }
+  const kind = isLoop(top) ? "loop" : "function";
+  const share = percent(coverageOf(top));
+  return (
+    <>
+      <h1>
+        {action?.seconds_saved
+          ? `One change could save ${action.is_ceiling ? "up to" : "about"} ${seconds(action.seconds_saved)} of ${seconds(run.wall_time_s)}`
+          : `The hottest ${kind} takes ${share} of the time`}
+      </h1>
+      <p>
+        {action?.seconds_saved ? `The hottest ${kind}, with ${share} of the CPU time, is ` : "It is "}
+        <PlacedLink subject={top} />.
+      </p>
+    </>
+  );
+}
+
+function AnalysisHeadline() {
+  const { title, machine } = overview();
+  return (
+    <>
+      <h1>
+        {plural(loops().length, "loop")} in {plural(functions().length, "function")} of {title}
+      </h1>
+      <p>
+        These figures come from the code alone, for the CPU {machine.cpu}. To learn which loops take the time,
+        use <code>loopglass run</code>.
+      </p>
+    </>
+  );
+}
+
+function runFacts(run: Run, program: Program | null): Fact[] {
+  const known = (value: number | null | undefined, show: (value: number) => string) =>
+    isPresent(value) && run.samples > 0 && show(value);
+  return [
+    { label: "Elapsed", value: seconds(run.wall_time_s) },
+    {
+      label: "CPU time",
+      value: seconds(run.cpu_time_s),
+      help: "Summed over all threads, with time in the kernel.",
+    },
+    { label: "Ranks", value: run.ranks > 1 && number(run.ranks) },
+    {
+      label: "Threads",
+      value: run.threads > 0 && number(run.threads),
+      help: "Threads that did work, over all ranks.",
+    },
+    {
+      label: "In loops",
+      value: known(program?.time_in_loops_pct, percent),
+      help: "The share of the CPU time spent in loops.",
+    },
+    {
+      label: "In innermost loops",
+      value: known(program?.time_in_innermost_loops_pct, percent),
+      help: "The share spent in loops that hold no other: those that compilers vectorize.",
+    },
+    {
+      label: "Array access efficiency",
+      value: known(program?.array_access_efficiency_pct, percent),
+      help: "The loops' scores, weighted by time. 100% means that all arrays are read in order.",
+    },
+    { label: "GFLOP/s", value: known(program?.gflops, number) },
+  ];
+}
+
+function ActionItem({ action }: { action: Action }) {
+  const places = [
+    ...action.loops.map((id) => loops()[id]),
+    ...action.functions.map((id) => functions()[id]),
+  ].filter(isPresent);
+  return (
+    <li>
+      <div>
+        <h3>
+          <Prose text={action.title} />
+        </h3>
+        <p>
+          <Prose text={action.text} />
+        </p>
+        <ul class="places">
+          {places.slice(0, mostPlaces).map((subject, index) => (
+            <li key={index}>
+              <PlacedLink subject={subject} />
+            </li>
+          ))}
+          {places.length > mostPlaces && (
+            <li>
+              <a href={href("loops", { q: action.rule })}>and {places.length - mostPlaces} more</a>
+            </li>
+          )}
+        </ul>
+      </div>
+      <Gain
+        saved={action.seconds_saved}
+        factor={action.program_speedup}
+        of="the program"
+        isCeiling={action.is_ceiling}
+      />
+    </li>
+  );
+}
+
+function Actions({ all }: { all: boolean }) {
+  const { actions, run } = overview();
+  if (actions.length === 0 && !run?.samples) return null;
+  const toggle = (
+    <a href={hrefWith({ actions: all ? "" : "all" })}>{all ? "Show fewer" : `Show all ${actions.length}`}</a>
+  );
+  return (
+    <Section title="What to change" aside={actions.length > mostActions && toggle}>
+      {actions.length === 0 && (
+        <p class="note">No change was found that would save a noticeable part of the time.</p>
+      )}
+      <ol class="advice">
+        {actions.slice(0, all ? undefined : mostActions).map((action, index) => (
+          <ActionItem key={index} action={action} />
+        ))}
+      </ol>
+    </Section>
+  );
+}
+
+function TopLoops() {
+  const timed = overview().run !== null;
+  const rows = timed
+    ? hottest(loops())
+    : descending(loops(), ({ quality }) => quality?.speedup_if_fully_vectorized ?? 0);
+  const keys = timed
+    ? [
+        "exclusive.coverage_pct",
+        "exclusive.max_thread_time_s",
+        "quality.vector_length_use_pct",
+        "first_advice.rule",
+      ]
+    : ["quality.vector_length_use_pct", "quality.speedup_if_fully_vectorized", "first_advice.rule"];
+  if (rows.length === 0) return null;
+  return (
+    <Section
+      title={timed ? "Hottest loops" : "Least vectorized loops"}
+      aside={<a href={href("loops")}>All loops</a>}
+    >
+      <SmallTable
+        rows={rows.slice(0, mostRows)}
+        columns={pick(loopColumns(), ["location", "function", ...keys])}
+      />
+    </Section>
+  );
+}
+
+function Categories({ shares }: { shares: Record<Category, number> }) {
+  const parts = descending(categories, (category) => shares[category])
+    .filter((category) => shares[category] > 0)
+    .map((category) => ({ ...lookOf(category), value: shares[category], figure: percent(shares[category]) }));
+  return (
+    <Section title="Time by category and function" aside={<a href={href("functions")}>All functions</a>}>
+      <SharesBar shares={parts} />
+      <Legend items={parts} />
+      <SmallTable
+        rows={hottest(functions()).slice(0, 6)}
+        columns={pick(treeColumns(), ["name", "coverage_pct"])}
+      />
+    </Section>
+  );
+}
+
+function Ceilings({ program }: { program: Program }) {
+  const lines = Object.entries({
+    "Fully vectorized": program.if_fully_vectorized,
+    "FP vectorized": program.if_fp_vectorized,
+    "No scalar integer": program.if_no_scalar_integer,
+  }).map(([name, { speedup: most, loops_for_80_pct, speedup_by_loops_fixed }], index) => ({
+    name,
+    color: seriesColor(index),
+    figure: (
+      <>
+        {speedup(most)}
+        {loops_for_80_pct > 0 && <span class="quiet"> 80% of it in {plural(loops_for_80_pct, "loop")}</span>}
+      </>
+    ),
+    points: [1, ...speedup_by_loops_fixed].map((gain, fixed) => [fixed, gain] as const),
+  }));
+  const points = lines.flatMap((line) => line.points);
+  return (
+    <Section
+      title="Speedup against loops fixed"
+      note="Ceilings for the whole program, as if all data were in the L1 cache. Real gains are smaller."
+    >
+      <LinePlot
+        label="The program's speedup against the number of loops fixed"
+        height={210}
+        x={{
+          label: "Loops fixed, best first",
+          domain: [0, largest(points.map(([fixed]) => fixed))],
+          whole: true,
+        }}
+        y={{
+          label: "Speedup",
+          domain: [1, largest(points.map(([, gain]) => gain))],
+          nice: true,
+          format: (gain) => `${number(gain)}×`,
+        }}
+        lines={lines}
+      />
+    </Section>
+  );
+}
+
+export function Summary({ params }: Route) {
+  const { run, program, warnings, categories: shares } = overview();
+  return (
+    <div class="stack">
+      <div class="headline">
+        {run && <code class="command">{commandLine(run.command)}</code>}
+        {run ? <RunHeadline run={run} /> : <AnalysisHeadline />}
+      </div>
+      {run && <Facts look="figures" facts={runFacts(run, program)} />}
+      <Warnings sentences={warnings} />
+      <Actions all={params.actions === "all"} />
+      <TopLoops />
+      {run && run.samples > 0 && (
+        <div class="pair">
+          {shares && <Categories shares={shares} />}
+          {program && loops().length > 0 && <Ceilings program={program} />}
+        </div>
+      )}
+    </div>
+  );
+}
