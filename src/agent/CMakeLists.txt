@@ -22,3 +22,10 @@ function(loopglass_agent name)
 endfunction()
 
 loopglass_agent(timer)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  loopglass_agent(counter)
+  target_compile_options(loopglass-counter PRIVATE
+    -mgeneral-regs-only -fno-builtin -fno-stack-protector -fcf-protection=none)
+  target_link_options(loopglass-counter PRIVATE LINKER:-z,initfirst)
+endif()

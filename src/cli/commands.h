@@ -6,6 +6,7 @@
 namespace loopglass::cli {
 
 Command record_command();
+Command count_command();
 Command doctor_command();
 
 /// In the order that the help lists them.

@@ -1,15 +1,23 @@
 #pragma once
 
+#include <filesystem>
+#include <string>
 #include <vector>
 
-#include "experiment/recording.h"
+#include "support/address.h"
 
 namespace loopglass::count {
 
+struct TargetFunction {
+  LinkAddress entry;
+  std::string refusal;  // A sentence, if it is settled already that it is to be left alone.
+};
+
 /// The functions of one module that are to be counted.
 struct Target {
-  experiment::Module module;
-  std::vector<LinkAddress> entries;
+  std::string module_key;
+  std::filesystem::path elf;  // Read only if some function has no refusal.
+  std::vector<TargetFunction> functions;
 };
 
 }  // namespace loopglass::count

@@ -2,15 +2,15 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "record/request.h"
+
 namespace loopglass::workflow {
 
-/// Receives a sentence for the user, at the moment that it matters.
-using Warn = std::function<void(const std::string&)>;
+using record::Warn;
 
 /// Runs the program again, and adds exact counts of its hot code to the experiment. Returns its exit status.
 /// Throws only before it has started.

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+
+// The memory that loopglass shares with the counting agent in every process of the program: a Region, the
+// tables that it points to, and then one slab of counters for each thread. Addresses are link addresses.
+namespace loopglass::agent::counter {
+
+/// Names the file that holds the region.
+inline constexpr char region_variable[] = "LOOPGLASS_COUNTERS";
+inline constexpr std::uint64_t region_signature = 0x746E756F63676C01;
+inline constexpr std::uint64_t page_bytes = 4096;
+
+/// A thread's %gs points at a private page that starts with the thread pointer of its owner. Its slab
+/// follows.
+inline constexpr std::uint32_t owner_offset = 0;
+inline constexpr std::uint32_t slab_offset = page_bytes;
+/// Here in each image the agent stores the address of a routine that gives the calling thread a slab of its
+/// own. The routine keeps every register and flag.
+inline constexpr std::uint32_t claim_routine_offset = 0;
+
+template <class T>
+struct Table {
+  std::uint64_t offset = 0;  // From the start of the region.
+  std::uint64_t count = 0;
+};
+
+/// Why some of the program's work went uncounted.
+enum class Trouble : std::uint32_t {
+  none,
+  segment_in_use,
+  early_threads,
+  old_kernel,
+  out_of_slabs,
+  no_memory_nearby,
+  code_not_writable,
+};
+
+/// Bytes that a loaded module must hold, to be the build that was planned.
+struct Excerpt {
+  std::uint64_t address = 0;
+  Table<std::uint8_t> bytes;
+};
+
+enum class PatchKind : std::uint8_t { short_jump = 0xEB, jump = 0xE9, call = 0xE8 };  // Their opcodes.
+
+struct Patch {
+  std::uint64_t address = 0;
+  std::uint64_t target = 0;  // Of a short jump, an address; else an offset in the image.
+  PatchKind kind = PatchKind::jump;
+};
+
+struct ModulePlan {
+  std::uint64_t dynamic_address = 0;
+  std::uint64_t lowest_address = 0;  // All that the image refers to lies between these two.
+  std::uint64_t highest_address = 0;
+  Excerpt head;  // The start of the file, with its program headers and build id.
+  Table<Excerpt> code;
+  Table<std::uint8_t> image;    // The copies of the functions, as if they were linked at address 0.
+  Table<std::uint32_t> fixups;  // Offsets in the image of 32-bit displacements that refer to the module.
+  Table<Patch> patches;
+
+  // Agents write these.
+  std::uint32_t times_patched = 0;
+  Trouble trouble = Trouble::none;
+};
+
+struct Region {
+  std::uint64_t signature = region_signature;
+  Table<ModulePlan> modules;
+  Table<Table<char>> launchers;  // Paths of the executables in which the agent does nothing.
+  std::uint64_t slabs_offset = 0;
+  std::uint64_t slab_bytes = 0;
+  std::uint64_t slab_capacity = 0;
+
+  // Agents write these. Loopglass reads them once the program has ended, so none needs an ordering.
+  std::uint64_t slabs_claimed = 0;
+  std::uint32_t processes_started = 0;
+  std::uint32_t processes_counting = 0;
+  Trouble trouble = Trouble::none;
+};
+
+}  // namespace loopglass::agent::counter

@@ -1,0 +1,167 @@
+#include "workflow/count.h"
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "count/counter_memory.h"
+#include "count/same_work.h"
+#include "count/tally.h"
+#include "experiment/counting_run.h"
+#include "record/child.h"
+#include "record/launcher.h"
+#include "record/program.h"
+#include "support/error.h"
+#include "workflow/count_targets.h"
+
+namespace loopglass::workflow {
+namespace {
+
+/// A script that has nothing to send may close its end of the pipe only after it has started us.
+constexpr int wait_for_pipe_ms = 1000;
+
+void require_x86_64() {
+  if (host_architecture != Architecture::x86_64)
+    fail(
+        "Counting works on x86-64 only, not yet on {}. Sampling gives the times, strides and trip counts "
+        "without it: use `run` without --count.",
+        name_of(host_architecture));
+}
+
+bool is_closed_and_empty(int pipe) {
+  pollfd watched{.fd = pipe, .events = POLLIN};
+  int waiting_bytes = 0;
+  return ::poll(&watched, 1, wait_for_pipe_ms) == 1 && ::ioctl(pipe, FIONREAD, &waiting_bytes) == 0 &&
+         waiting_bytes == 0;
+}
+
+std::optional<experiment::JobMember> find_job_member(const record::Environment& environment) {
+  const auto place = record::find_job_place(environment);
+  if (!place) return std::nullopt;
+  return experiment::JobMember{place->rank, place->world_size, place->job};
+}
+
+count::Plan plan_counting(const experiment::Experiment& experiment, std::vector<std::string> launchers,
+                          const std::filesystem::path& program) {
+  std::error_code ignored;
+  if (record::is_launcher(program.filename().string())) launchers.push_back(canonical(program, ignored));
+  return count::make_plan(choose_count_targets(experiment), launchers);
+}
+
+/// One process's part in the counting run, from its plan to its counts.
+class Counting {
+ public:
+  Counting(const experiment::Experiment& experiment, const std::optional<experiment::JobMember>& member,
+           const std::vector<std::string>& command, const std::filesystem::path& program)
+      : experiment_(experiment),
+        run_(experiment, member),
+        first_(count::read_first_run(experiment, member ? std::optional(member->rank) : std::nullopt)),
+        second_{command, member.has_value(), member ? member->world_size : std::nullopt},
+        plan_(count::decode_plan(run_.shared_plan(
+            [&] { return encode_plan(plan_counting(experiment, first_.launchers, program)); }))),
+        memory_(plan_) {}
+
+  void begin(record::Environment& environment, const Warn& warn) const {
+    memory_.attach_to(environment);
+    if (!has_same_command(first_, second_))
+      warn(
+          "This is not the command that was recorded. Its counts are kept only if it seems to do the same "
+          "work.");
+  }
+
+  /// Throws Error if there is nothing to store, or if it cannot be stored.
+  experiment::Counts finish(int exit_status, std::uint64_t cpu_ns) {
+    if (first_.complete && exit_status != first_.exit_status)
+      fail("The program ended with status {}, and with {} when it was recorded.", exit_status,
+           first_.exit_status);
+    const count::Harvest harvest = memory_.harvest();
+    second_.cpu_ns = cpu_ns;
+    second_.counter_updates = counter_updates(plan_, harvest);
+    second_.counting_processes = harvest.region.processes_counting;
+    experiment::Counts counts = tally(plan_, harvest);
+    check_same_work(first_, second_, plan_, counts);
+    if (const std::string reason = reason_for_no_counts(counts); !reason.empty()) {
+      const std::optional<experiment::Counts> earlier = experiment_.read_counts();
+      if (earlier && has_counts(*earlier)) fail("{}", reason);
+      if (counts.notes.empty()) counts.notes.push_back(reason);
+    }
+    run_.commit(counts);
+    return counts;
+  }
+
+ private:
+  static bool has_counts(const experiment::Counts& counts) {
+    return std::ranges::any_of(counts.functions,
+                               [](const auto& function) { return function.refusal.empty(); });
+  }
+
+  static std::string reason_for_no_counts(const experiment::Counts& counts) {
+    if (has_counts(counts)) return {};
+    if (!counts.notes.empty()) return counts.notes.front();
+    if (counts.functions.empty())
+      return "Nothing was counted, since no function has samples. Record a longer run.";
+    return "No function could be counted. Of the hottest: " + counts.functions.front().refusal;
+  }
+
+  const experiment::Experiment& experiment_;
+  experiment::CountingRun run_;
+  count::FirstRun first_;
+  count::SecondRun second_;
+  count::Plan plan_;
+  count::CounterMemory memory_;
+};
+
+}  // namespace
+
+int count(const std::filesystem::path& folder, const std::vector<std::string>& command, const Warn& warn) {
+  require_x86_64();
+  const auto experiment = experiment::Experiment::open(folder);
+  const std::filesystem::path program = record::find_program(command.at(0));
+  record::Environment environment = record::current_environment();
+  const std::optional<experiment::JobMember> member = find_job_member(environment);
+  // What every rank would say, the first says alone.
+  const Warn warn_once = [&](const std::string& sentence) {
+    if (!member || member->rank == 0) warn(sentence);
+  };
+
+  std::optional<Counting> counting;
+  try {
+    counting.emplace(experiment, member, command, program);
+    counting->begin(environment, warn_once);
+  } catch (const Error& error) {
+    if (!member || member->world_size == 1U) throw;
+    warn(fmt::format("Rank {} runs without counting. {}", member->rank, error.what()));
+  }
+
+  record::Child child(command, environment);
+  child.start();
+  const int exit_status = child.wait().exit_status;
+  if (!counting) return exit_status;
+  try {
+    std::ranges::for_each(counting->finish(exit_status, child.cpu_times().total_ns()).notes, warn_once);
+  } catch (const std::exception& error) {
+    warn(fmt::format("{} The experiment is left as it was.", error.what()));
+  }
+  return exit_status;
+}
+
+InputMark prepare_for_two_runs() {
+  require_x86_64();
+  struct stat input{};
+  if (::fstat(STDIN_FILENO, &input) != 0) return {};
+  if ((S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode)) && !is_closed_and_empty(STDIN_FILENO))
+    fail(
+        "Standard input is a pipe, which cannot be read twice, and --count runs the program twice. Redirect "
+        "it from a file, or from /dev/null if the program reads nothing.");
+  if (!S_ISREG(input.st_mode) && !S_ISBLK(input.st_mode)) return {};
+  return {::lseek(STDIN_FILENO, 0, SEEK_CUR)};
+}
+
+void rewind_input(const InputMark& mark) {
+  if (mark.offset && ::lseek(STDIN_FILENO, *mark.offset, SEEK_SET) < 0)
+    fail_with_errno("Cannot rewind standard input for the counting run");
+}
+
+}  // namespace loopglass::workflow
