@@ -47,7 +47,7 @@ class Experiment {
   std::optional<std::string> read_calibration() const;
   void write_calibration(const std::string& text) const;
 
-  std::filesystem::path page_path() const { return folder_ / "report.html"; }
+  std::filesystem::path page_path() const;
 
  private:
   std::filesystem::path folder_;

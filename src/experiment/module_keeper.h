@@ -21,7 +21,7 @@ struct MappedModule {
 };
 
 /// Names each module's build, and copies into the experiment those that the report will need: once for all
-/// ranks, on a thread of its own. That thread starts with the first copy. For use by one thread; never
+/// ranks, in the background. For use by one thread; never
 /// throws.
 class ModuleKeeper {
  public:

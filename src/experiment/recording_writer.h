@@ -28,7 +28,7 @@ class RecordingWriter {
 
   void add_sample(const Sample& sample);
   void add_snapshot(const Snapshot& snapshot);
-  void add_note(std::string sentence);
+  void add_note(const std::string& sentence);
 
   /// Writes all that is pending. Totals with an exit status end the recording.
   void flush(const Totals& totals);

@@ -1,0 +1,189 @@
+#include "experiment/recording_writer.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "experiment/checksum.h"
+#include "experiment/record_file.h"
+#include "experiment/sample_codec.h"
+
+namespace loopglass::experiment {
+namespace {
+
+/// Pending tables and snapshots are written early at this size, which keeps chunks well within their limit.
+constexpr std::size_t pending_bytes_limit = std::size_t{4} << 20;
+
+/// The entries of one table that are new or changed since the last write.
+class PendingTable {
+ public:
+  template <class Entry>
+  std::uint32_t add(const Entry& entry) {
+    set(size_, entry);
+    return size_++;
+  }
+
+  /// Indices are stored as steps, which are nearly always 1.
+  template <class Entry>
+  void set(std::uint32_t index, const Entry& entry) {
+    entries_.sleb128(std::int64_t{index} - std::exchange(previous_index_, index));
+    put(entries_, entry);
+    ++pending_;
+  }
+
+  std::size_t pending_bytes() const { return entries_.size(); }
+
+  void move_to(ByteWriter& out) {
+    out.uleb128(std::exchange(pending_, 0));
+    out.append(entries_.bytes());
+    entries_.clear();
+    previous_index_ = 0;
+  }
+
+ private:
+  ByteWriter entries_;
+  std::uint32_t size_ = 0;
+  std::uint32_t pending_ = 0;
+  std::uint32_t previous_index_ = 0;
+};
+
+/// The hash and the equality of the values that are interned.
+struct ByValue {
+  std::size_t operator()(const Location& location) const {
+    return location.offset.value ^ (std::uint64_t{location.module} << 40);
+  }
+  std::size_t operator()(const CallPath& path) const {
+    return checksum({reinterpret_cast<const std::uint8_t*>(path.callers.data()),
+                     path.callers.size() * sizeof(LocationIndex)});
+  }
+  template <class Entry>
+  bool operator()(const Entry& left, const Entry& right) const {
+    return fields(left) == fields(right);
+  }
+};
+
+template <class Entry>
+using Interned = std::unordered_map<Entry, std::uint32_t, ByValue, ByValue>;
+
+template <class Entry>
+std::uint32_t intern_in(PendingTable& table, Interned<Entry>& known, const Entry& entry) {
+  const auto [place, is_new] = known.try_emplace(entry);
+  if (is_new) place->second = table.add(entry);
+  return place->second;
+}
+
+}  // namespace
+
+struct RecordingWriter::State {
+  Descriptor file;
+  ChunkWriter chunks;
+  ByteWriter content;
+  std::optional<std::string> failure;
+
+  PendingTable modules, locations, processes, threads, paths, notes;
+  Interned<Location> known_locations;
+  Interned<CallPath> known_paths;
+  std::size_t note_count = 0;
+  std::vector<Sample> samples;
+  std::vector<Snapshot> snapshots;
+  std::size_t snapshot_bytes = 0;
+
+  /// In their stored order: an entry refers only to the tables before its own.
+  auto tables() { return std::array{&modules, &locations, &processes, &threads, &paths, &notes}; }
+
+  std::size_t pending_table_bytes() {
+    std::size_t bytes = 0;
+    for (const PendingTable* table : tables()) bytes += table->pending_bytes();
+    return bytes;
+  }
+
+  void end_chunk(ChunkKind kind) {
+    if (content.size() > 0) chunks.add(kind, content.bytes());
+    content.clear();
+  }
+
+  void encode_pending() {
+    if (pending_table_bytes() > 0)
+      for (PendingTable* table : tables()) table->move_to(content);
+    end_chunk(ChunkKind::tables);
+    if (!samples.empty()) encode_samples(samples, content);
+    end_chunk(ChunkKind::samples);
+    std::ranges::stable_sort(snapshots, {}, &Snapshot::thread);
+    encode_snapshots(snapshots, content);
+    end_chunk(ChunkKind::snapshots);
+    samples.clear();
+    snapshots.clear();
+    snapshot_bytes = 0;
+  }
+
+  void write() {
+    if (!failure && !write_all(file.get(), chunks.bytes()))
+      failure =
+          fmt::format("The recording stops early, since it could not be written: {}.", std::strerror(errno));
+    chunks.clear();
+  }
+
+  void write_if_large() {
+    if (samples.size() < limits::samples_per_chunk &&
+        snapshot_bytes + pending_table_bytes() < pending_bytes_limit)
+      return;
+    encode_pending();
+    write();
+  }
+};
+
+RecordingWriter::RecordingWriter(Descriptor file, const Header& header) : state_(std::make_unique<State>()) {
+  state_->file = std::move(file);
+  add_record(state_->chunks, ChunkKind::header, header);
+  state_->write();
+}
+
+RecordingWriter::RecordingWriter(RecordingWriter&&) noexcept = default;
+RecordingWriter::~RecordingWriter() = default;
+
+ModuleIndex RecordingWriter::add_module(const Module& module) { return state_->modules.add(module); }
+ProcessIndex RecordingWriter::add_process(const Process& process) { return state_->processes.add(process); }
+ThreadIndex RecordingWriter::add_thread(const Thread& thread) { return state_->threads.add(thread); }
+
+void RecordingWriter::update_process(ProcessIndex index, const Process& process) {
+  state_->processes.set(index, process);
+  state_->write_if_large();
+}
+
+void RecordingWriter::update_thread(ThreadIndex index, const Thread& thread) {
+  state_->threads.set(index, thread);
+  state_->write_if_large();
+}
+
+LocationIndex RecordingWriter::intern(Location location) {
+  return intern_in(state_->locations, state_->known_locations, location);
+}
+
+PathIndex RecordingWriter::intern(const CallPath& path) {
+  return intern_in(state_->paths, state_->known_paths, path);
+}
+
+void RecordingWriter::add_sample(const Sample& sample) {
+  state_->samples.push_back(sample);
+  state_->write_if_large();
+}
+
+void RecordingWriter::add_snapshot(const Snapshot& snapshot) {
+  state_->snapshots.push_back(snapshot);
+  state_->snapshot_bytes += sizeof snapshot + snapshot.state.stack.size();
+  state_->write_if_large();
+}
+
+void RecordingWriter::add_note(const std::string& sentence) {
+  if (state_->note_count++ < limits::notes) state_->notes.add(sentence);
+}
+
+void RecordingWriter::flush(const Totals& totals) {
+  state_->encode_pending();
+  // Last, so that a file that was cut short never looks complete.
+  add_record(state_->chunks, ChunkKind::totals, totals);
+  state_->write();
+}
+
+const std::optional<std::string>& RecordingWriter::failure() const { return state_->failure; }
+
+}  // namespace loopglass::experiment

@@ -1,0 +1,104 @@
+#include "experiment/sample_codec.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "experiment/fields.h"
+#include "experiment/limits.h"
+
+namespace loopglass::experiment {
+namespace {
+
+constexpr std::uint64_t ns_per_ms = 1'000'000;
+
+/// Zigzag coding: a small difference of either sign is a small number.
+std::uint64_t difference(std::uint64_t value, std::uint64_t previous) {
+  const std::uint64_t step = value - previous;
+  return (step << 1) ^ (0 - (step >> 63));
+}
+
+std::uint64_t add_difference(std::uint64_t previous, std::uint64_t coded) {
+  return previous + ((coded >> 1) ^ (0 - (coded & 1)));
+}
+
+template <class Field>
+void put_column(std::span<const Sample> samples, ByteWriter& out, Field field) {
+  for (const Sample& sample : samples) out.uleb128(field(sample));
+}
+
+template <class Field>
+void put_differences(std::span<const Sample> samples, ByteWriter& out, Field field) {
+  std::uint64_t previous = 0;
+  put_column(samples, out, [&](const Sample& sample) {
+    return difference(field(sample), std::exchange(previous, field(sample)));
+  });
+}
+
+template <class Store>
+void get_differences(ByteReader& in, std::span<Sample> samples, Store store) {
+  std::uint64_t value = 0;
+  for (Sample& sample : samples) {
+    value = add_difference(value, in.uleb128());
+    store(sample, value);
+  }
+}
+
+}  // namespace
+
+// By columns: all but the locations are then nearly constant, and compress to almost nothing.
+void encode_samples(std::span<Sample> samples, ByteWriter& out) {
+  std::ranges::stable_sort(samples, {}, &Sample::thread);
+  out.uleb128(samples.size());
+  put_differences(samples, out, [](const Sample& s) { return std::uint64_t{s.thread}; });
+  put_differences(samples, out, [](const Sample& s) { return s.time_ns / ns_per_ms; });
+  put_differences(samples, out, [](const Sample& s) { return s.weight; });
+  put_column(samples, out, [](const Sample& s) { return s.event * 2U + (s.in_kernel ? 1 : 0); });
+  put_column(samples, out, [](const Sample& s) { return PathIndex{s.path + 1}; });  // no_path wraps to 0.
+  put_column(samples, out, [](const Sample& s) { return s.location; });
+}
+
+void decode_samples(ByteReader in, std::vector<Sample>& samples) {
+  samples.resize(get_at_most(in, limits::samples_per_chunk));
+  get_differences(in, samples, [](Sample& s, std::uint64_t thread) { s.thread = thread; });
+  get_differences(in, samples, [](Sample& s, std::uint64_t time_ms) { s.time_ns = time_ms * ns_per_ms; });
+  get_differences(in, samples, [](Sample& s, std::uint64_t weight) { s.weight = weight; });
+  for (Sample& sample : samples) {
+    const std::uint64_t kind = in.uleb128();
+    sample.event = kind / 2;
+    sample.in_kernel = kind % 2 != 0;
+  }
+  for (Sample& sample : samples) sample.path = in.uleb128() - 1;
+  for (Sample& sample : samples) sample.location = in.uleb128();
+}
+
+// Registers are stored as differences from the snapshot before, which in a loop are mostly zero. The stacks
+// are stored as they are, since the compressor finds what they share.
+void encode_snapshots(std::span<const Snapshot> snapshots, ByteWriter& out) {
+  const Snapshot zero;
+  const Snapshot* previous = &zero;
+  for (const Snapshot& snapshot : snapshots) {
+    out.uleb128(difference(snapshot.time_ns, previous->time_ns));
+    out.uleb128(snapshot.thread);
+    out.uleb128(snapshot.location);
+    for (std::size_t i = 0; i < snapshot.state.registers.size(); ++i)
+      out.uleb128(difference(snapshot.state.registers[i], previous->state.registers[i]));
+    out.text(text_of(snapshot.state.stack).substr(0, limits::stack_bytes));
+    previous = &snapshot;
+  }
+}
+
+void decode_snapshots(ByteReader in, const std::function<void(Snapshot&&)>& take) {
+  Snapshot running;
+  while (!in.at_end()) {
+    running.time_ns = add_difference(running.time_ns, in.uleb128());
+    running.thread = get<ThreadIndex>(in);
+    running.location = get<LocationIndex>(in);
+    for (std::uint64_t& value : running.state.registers) value = add_difference(value, in.uleb128());
+    const Bytes stack = in.take(get_at_most(in, limits::stack_bytes));
+    Snapshot snapshot = running;
+    snapshot.state.stack.assign(stack.begin(), stack.end());
+    take(std::move(snapshot));
+  }
+}
+
+}  // namespace loopglass::experiment

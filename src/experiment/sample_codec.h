@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "experiment/recording.h"
+#include "support/bytes.h"
+
+// The content of the chunks that make up nearly all of a recording, laid out to compress well.
+namespace loopglass::experiment {
+
+/// Reorders `samples` by thread, keeping each thread's order.
+void encode_samples(std::span<Sample> samples, ByteWriter& out);
+/// Replaces the content of `samples`. The indices are as stored: the caller checks them.
+void decode_samples(ByteReader in, std::vector<Sample>& samples);
+
+void encode_snapshots(std::span<const Snapshot> snapshots, ByteWriter& out);
+void decode_snapshots(ByteReader in, const std::function<void(Snapshot&&)>& take);
+
+}  // namespace loopglass::experiment
