@@ -1,5 +1,6 @@
 #include "binary/symbol_name.h"
 
+#include <cxxabi.h>
 #include <fmt/core.h>
 #include <llvm/Demangle/Demangle.h>
 
@@ -31,6 +32,11 @@ constexpr auto classic_region_marks =
 constexpr auto clone_suffixes =
     std::to_array<std::string_view>({"constprop", "isra", "part", "cold", "clone", "lto_priv", "localalias",
                                      "llvm", "__uniq", "specialized", "argprom", "argelim", ""});
+
+struct Free {
+  void operator()(char* text) const { std::free(text); }
+};
+using MallocedText = std::unique_ptr<char, Free>;
 
 struct Region {
   std::string_view host;
@@ -86,6 +92,10 @@ bool is_mangled(std::string_view symbol) {
 std::string leading_identifiers(std::string_view symbol) {
   std::string name;
   symbol.remove_prefix(std::min(symbol.find_first_not_of("_ZNKL"), symbol.size()));
+  if (symbol.starts_with("St")) {
+    name = "std";
+    symbol.remove_prefix(2);
+  }
   for (std::size_t length = 0;;) {
     const auto [start, error] = std::from_chars(symbol.begin(), symbol.end(), length);
     symbol = {start, symbol.end()};
@@ -100,10 +110,8 @@ ShortName plain_name(std::string_view symbol, bool is_fortran) {
   llvm::ItaniumPartialDemangler demangler;
   if (is_mangled(symbol) && !demangler.partialDemangle(terminated.c_str())) {
     // Thunks and the like are not functions to the demangler, and have no return type.
-    const std::unique_ptr<char, decltype(&std::free)> name(demangler.isFunction()
-                                                               ? demangler.getFunctionName(nullptr, nullptr)
-                                                               : demangler.finishDemangle(nullptr, nullptr),
-                                                           &std::free);
+    const MallocedText name(demangler.isFunction() ? demangler.getFunctionName(nullptr, nullptr)
+                                                   : demangler.finishDemangle(nullptr, nullptr));
     if (ShortName shortened = shorten(name ? name.get() : ""); !shortened.text.empty()) return shortened;
   }
   std::string name = symbol.starts_with("_Z") ? leading_identifiers(symbol) : "";
@@ -139,7 +147,12 @@ ShortName parse_symbol(std::string_view symbol, bool is_fortran) {
 bool is_openmp_region(std::string_view symbol) { return region_of(symbol).has_value(); }
 
 std::string demangle(std::string_view symbol) {
-  return is_mangled(symbol) ? llvm::demangle(symbol) : std::string(symbol);
+  std::string whole(symbol);
+  if (!is_mangled(symbol)) return whole;
+  MallocedText text(llvm::itaniumDemangle(symbol));
+  // gcc mangles some enable_if conditions in a way that only its own demangler reads.
+  if (!text) text.reset(abi::__cxa_demangle(whole.c_str(), nullptr, nullptr, nullptr));
+  return text ? text.get() : whole;
 }
 
 }  // namespace loopglass::binary

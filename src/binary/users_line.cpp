@@ -12,8 +12,9 @@ namespace {
 constexpr std::size_t shared_pct = 90;
 /// A function that only drives a lambda is its loop's head and the call, and perhaps a pragma.
 constexpr std::size_t most_driver_lines = 3;
-/// Lines this close to the rest are never strays.
-constexpr std::uint32_t widest_plain_gap = 3;
+/// A gap sets lines apart if it is wider than half the rest, within these bounds.
+constexpr std::uint32_t always_near_lines = 3;
+constexpr std::uint32_t always_far_lines = 20;
 
 struct Level {
   Frame frame;
@@ -125,8 +126,8 @@ void drop_strays(std::vector<std::pair<std::uint32_t, std::size_t>>& lines, std:
     strays += lines[index - 1].second;
     if (strays > most_strays) break;
     const std::uint32_t rest = distance(lines[index].first, lines.back().first);
-    if (distance(lines[index - 1].first, lines[index].first) > std::max(widest_plain_gap, rest / 2))
-      first_kept = index;
+    const std::uint32_t gap = distance(lines[index - 1].first, lines[index].first);
+    if (gap > std::clamp(rest / 2, always_near_lines, always_far_lines)) first_kept = index;
   }
   lines.erase(lines.begin(), lines.begin() + first_kept);
 }

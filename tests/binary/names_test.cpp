@@ -56,6 +56,13 @@ TEST(ShortName, StaysShortForANameTooLongToDemangle) {
   EXPECT_EQ(short_name("_ZN5Eigen3runI" + std::string(100000, 'P') + "dEEvv"), "Eigen::run");
 }
 
+TEST(ShortName, ReadsGccsOwnManglingOfConditions) {
+  const std::string_view symbol =
+      "_ZSt9__fill_a1IPddEN9__gnu_cxx11__enable_ifIXsrSt11__is_scalarIT0_E7__valueEvE6__typeET_S8_RKS4_";
+  EXPECT_EQ(short_name(symbol), "std::__fill_a1");
+  EXPECT_THAT(demangle(symbol), ::testing::HasSubstr("std::__fill_a1<double*, double>"));
+}
+
 TEST(DisplayName, SpellsFortranAsItsSourceDoes) {
   const testing::Scratch scratch;
   const Module module(scratch.build("gfortran -g -fopenmp", "p.f90", R"(

@@ -52,8 +52,10 @@ void helper(long* a, long n) {
 void launches(long* a, long n) {
   lib::launch(n, [=](long i) { a[i] *= 7; });
   lib::launch(n, [=](long i) { a[i] ^= 9; });
-  lib::ramp(a, n);
+    lib::ramp(a, n);
 }
+struct Sum { volatile long parts[4]; Sum(); Sum(const Sum& s) { for (auto& p : parts) p = s.parts[0]; } };
+void captures(long* a, long n, Sum sum) { lib::launch(n, [=](long i) { a[i] += sum.parts[1]; }); }
 })";
 
 /// The instructions under the function's shortest backward jump.
@@ -106,8 +108,8 @@ TEST_P(UsersLine, NamesALibrarysTemplateAfterTheLambdaThatItRuns) {
   const DebugInfo debug(module_, all_functions(module_));
   std::vector<std::string> names;
   for (const Function& function : module_.functions()) names.push_back(display_name(function, debug, {}));
-  EXPECT_THAT(names, ::testing::IsSupersetOf({"lambda in launches", "lambda in launches #2", "lib::ramp",
-                                              "vendored", "own_layer"}));
+  EXPECT_THAT(names, ::testing::IsSupersetOf({"lambda in launches", "lambda in launches #2",
+                                              "lambda in captures", "lib::ramp", "vendored", "own_layer"}));
 }
 
 /// The place of a loop whose instructions are on these lines.
@@ -129,6 +131,7 @@ TEST(Range, LeavesOutLineZeroAndStraysButNotASpreadOutBody) {
   EXPECT_EQ(place_of_lines({48, 0, 48, 53, 48, 48, 47, 47}), "p.c:47-48 f");
   EXPECT_EQ(place_of_lines({48, 12, 48, 90, 48, 48, 47, 47}), "p.c:47-48 f");
   EXPECT_EQ(place_of_lines({10, 16, 20, 25, 30, 35, 40, 40}), "p.c:10-40 f");
+  EXPECT_EQ(place_of_lines({75, 100, 115, 130, 145, 160, 175, 190}), "p.c:100-190 f");
   EXPECT_EQ(place_of_lines({20, 10, 10}), "p.c:10-20 f");
   EXPECT_EQ(place_of_lines({0, 0}), "nowhere");
 }

@@ -30,16 +30,18 @@ bool is_made_up(std::string_view name) {
 /// Spells the name as the demangler would, but for parameters, so that one function shortens both.
 std::string qualified_name(Sources& sources, DWARFDie entry) {
   std::string qualified;
-  bool holds_call_operator = false;
+  bool may_be_closure = false;
   for (int step = 0; entry && step < longest_chain; ++step) {
     const Tag tag = entry.getTag();
     const bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
     if (is_function || is_class(entry) || tag == DW_TAG_namespace || tag == DW_TAG_module) {
       std::string name(inherited_text(sources, entry, DW_AT_name));
-      if (is_class(entry) && is_made_up(name)) name = holds_call_operator ? "'lambda'" : "";
+      if (is_class(entry) && is_made_up(name)) name = may_be_closure ? "'lambda'" : "";
       if (is_function && step > 0 && is_openmp_region(name))
         return parse_symbol(name).home + "::" + qualified;
-      holds_call_operator = name.starts_with("operator()");
+      // A closure's constructor and destructor are named after its class.
+      may_be_closure =
+          name.starts_with("operator()") || is_made_up(name.substr(name.starts_with('~') ? 1 : 0));
       if (!name.empty()) qualified = qualified.empty() ? name : name.append("::").append(qualified);
       entry = declaration_of(sources, entry);
     }
