@@ -1,5 +1,7 @@
 #include "isa/patterns.h"
 
+#include <algorithm>
+
 namespace loopglass::isa {
 namespace {
 

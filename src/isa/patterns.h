@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <string_view>
 
 namespace loopglass::isa {
@@ -8,11 +7,18 @@ namespace loopglass::isa {
 /// Whether `name` fits one of the space-separated `patterns`, in which ? is any character and * any text.
 bool fits(std::string_view name, std::string_view patterns);
 
-/// The first row whose `patterns` fit `name`; null if none does.
-template <class Rows>
-const auto* find_row(const Rows& rows, std::string_view name) {
-  const auto found = std::ranges::find_if(rows, [&](const auto& row) { return fits(name, row.patterns); });
-  return found == std::end(rows) ? nullptr : &*found;
+template <class Value>
+struct Row {
+  std::string_view patterns;
+  Value value;
+};
+
+/// The value of the first row that `name` fits.
+template <class Value, std::size_t size>
+Value look_up(const Row<Value> (&rows)[size], std::string_view name, Value otherwise) {
+  for (const Row<Value>& row : rows)
+    if (fits(name, row.patterns)) return row.value;
+  return otherwise;
 }
 
 }  // namespace loopglass::isa

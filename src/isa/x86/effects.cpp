@@ -1,14 +1,12 @@
 // What general-purpose instructions compute, as assignments and comparisons.
+#include "isa/semantics.h"
 #include "isa/x86/decoded.h"
 
 namespace loopglass::isa::x86 {
 namespace {
 
 using Form = Assignment::Form;
-
-Term term(Register reg, std::int64_t factor = 1) {
-  return reg == no_register ? Term{} : Term{.factor = factor, .reg = reg};
-}
+using isa::term;
 
 /// Absent for an immediate.
 Term term(const Operand& operand, std::int64_t factor = 1) {

@@ -7,19 +7,6 @@ namespace {
 
 using enum Operation;
 
-// In each table the first row that fits counts.
-template <class Value>
-struct Row {
-  std::string_view patterns;
-  Value value;
-};
-
-template <class Value, std::size_t size>
-Value look_up(const Row<Value> (&rows)[size], std::string_view name, Value otherwise) {
-  const Row<Value>* row = find_row(rows, name);
-  return row != nullptr ? row->value : otherwise;
-}
-
 constexpr Row<Control> controls[] = {
     {"jmp", Control::jump},          {"j* loop* xbegin", Control::branch},
     {"call", Control::call},         {"ret iret* sysret sysexit uiret", Control::ret},
@@ -114,17 +101,19 @@ constexpr Row<Domain> simd_domains[] = {
 constexpr Row<std::uint8_t> floating_elements[] = {
     {"cvt*", 0}, {"*pd *sd movddup *f64x? *f128", 64}, {"*ph *sh", 16}, {"*", 32}};
 constexpr Row<std::uint8_t> integer_elements[] = {
-    {"movq pinsrq pextrq pbroadcastq", 64},
-    {"movd pinsrd pextrd pbroadcastd", 32},
-    {"movw pinsrw pextrw pbroadcastw", 16},
-    {"pinsrb pextrb pbroadcastb", 8},
+    {"pmov?x* pmov?? pmovs?? pmovus?? pack* pand por", 0},
+    {"punpck?bw p*b", 8},
+    {"punpck?wd", 16},
+    {"punpck?dq p*d movd", 32},
+    {"p*q movq", 64},
+    {"p*w movw", 16},
 };
 
 constexpr Row<Shape> shapes[] = {
     {"cvts?2* cvtts?2* cvtusi2*", Shape::scalar_conversion},
     {"cvt* pmov?x*", Shape::conversion},
     {"insert?128 insert???x? extract?128 extract???x? broadcast?128 broadcast???x?", Shape::lane},
-    {"broadcast* pbroadcast* mov?pd insertps extractps movd movq movw pinsr? pextr?", Shape::scalar},
+    {"broadcast* pbroadcast* movhpd movlpd insertps extractps movd movq movw pinsr? pextr?", Shape::scalar},
     {"movddup unpck?pd", Shape::scalar_if_128},
     {"movhps movlps movlhps movhlps", Shape::half},
     {"unpcklps", Shape::half_if_128},

@@ -1,7 +1,7 @@
 // How an instruction counts in the vectorization figures: its candidacy, its width and its FLOP.
 #include <algorithm>
 
-#include "isa/flops.h"
+#include "isa/semantics.h"
 #include "isa/x86/decoded.h"
 
 namespace loopglass::isa::x86 {
