@@ -53,7 +53,7 @@ Expression narrowed(Expression value, unsigned bits, bool sign_extends) {
   if (value.factor == 0) return constant(cut({value.constant}, bits, sign_extends).number);
   if (bits >= 64 || !is_bare_index(value)) return value;
   value.max_index = std::min(value.max_index, (std::uint64_t{1} << bits) - 1);
-  if (value.loaded && value.offset == 0 && bits <= value.loaded->size_bytes * 8) {
+  if (value.loaded && value.offset == 0 && bits % 8 == 0 && bits <= value.loaded->size_bytes * 8) {
     value.loaded->size_bytes = bits / 8;
     value.loaded->sign_extends = sign_extends;
   }

@@ -1,13 +1,12 @@
 #include "isa/decoder.h"
 
+#include "isa/aarch64/decoder.h"
 #include "isa/x86/decoder.h"
-#include "support/error.h"
 
 namespace loopglass::isa {
 
-std::unique_ptr<Decoder> make_decoder(Architecture architecture, unsigned /*vector_bits*/) {
-  if (architecture != Architecture::x86_64) fail("{} code cannot be decoded.", name_of(architecture));
-  return x86::make_decoder();
+std::unique_ptr<Decoder> make_decoder(Architecture architecture, unsigned vector_bits) {
+  return architecture == Architecture::x86_64 ? x86::make_decoder() : aarch64::make_decoder(vector_bits);
 }
 
 }  // namespace loopglass::isa

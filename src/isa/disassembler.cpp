@@ -174,12 +174,7 @@ unsigned opcode_count(Architecture architecture) { return toolkit(architecture).
 OpcodeFacts opcode_facts(Architecture architecture, unsigned opcode) {
   const llvm::MCInstrInfo& opcodes = *toolkit(architecture).opcodes;
   const llvm::MCInstrDesc& description = opcodes.get(opcode);
-  OpcodeFacts facts{.name = opcodes.getName(opcode),
-                    .defined_operands = description.getNumDefs(),
-                    .loads = description.mayLoad(),
-                    .stores = description.mayStore()};
-  for (unsigned i = 0; i < description.getNumOperands(); ++i)
-    facts.tied_to.push_back(description.getOperandConstraint(i, llvm::MCOI::TIED_TO));
+  OpcodeFacts facts{.name = opcodes.getName(opcode), .defined_operands = description.getNumDefs()};
   for (const unsigned reg : description.implicit_uses()) facts.implicit_reads.push_back(reg);
   for (const unsigned reg : description.implicit_defs()) facts.implicit_writes.push_back(reg);
   return facts;

@@ -21,18 +21,15 @@ struct RawInstruction {
   unsigned opcode = 0;
   std::uint8_t size_bytes = 0;
   std::uint8_t operand_count = 0;
-  std::array<Operand, 8> operands;  // Those that it defines come first.
+  std::array<Operand, 8> operands;  // Those that it defines come first, and again later if it reads them.
 };
 
 /// What LLVM's tables say of an opcode.
 struct OpcodeFacts {
   std::string_view name;
   unsigned defined_operands = 0;
-  std::vector<int> tied_to;  // By operand: the defined operand that must be the same register, or -1.
   std::vector<unsigned> implicit_reads;
   std::vector<unsigned> implicit_writes;
-  bool loads = false;
-  bool stores = false;
 };
 
 /// Must come before any use of LLVM's registry of targets, which is not safe to fill from two threads.
