@@ -10,7 +10,6 @@ namespace {
 
 using Motions = std::vector<flow::AccessMotion>;
 
-constexpr std::size_t snapshots_for_steps = 15;
 constexpr std::uint64_t end_of_user_space = std::uint64_t{1} << 56;
 constexpr std::uint64_t longest_plausible_step = std::uint64_t{1} << 36;
 
@@ -136,14 +135,11 @@ Observer::Observer(const Subject& subject, const flow::Region& region, const isa
       snapshots_(resume_snapshots(subject, region, convention)) {}
 
 void Observer::reveal_steps(PathStreams& streams) const {
-  const std::vector<Resumed>& snapshots = snapshots_.inside.empty() ? snapshots_.around : snapshots_.inside;
-  const std::size_t count = std::min(snapshots.size(), snapshots_for_steps);
   std::vector<Motions> replays;
   for (std::size_t stream = 0; stream < streams.size(); ++stream) {
     if (streams.stride(stream) != Stride::unknown) continue;
-    while (replays.size() < count)
-      replays.push_back(
-          replay(streams.path(), snapshots[replays.size() * snapshots.size() / count].evaluator));
+    while (replays.size() < snapshots_.for_steps.size())
+      replays.push_back(replay(streams.path(), snapshots_.for_steps[replays.size()].evaluator));
     if (const Motions* typical = typical_replay(replays, streams.members(stream).front()))
       streams.observe(stream, *typical);
   }

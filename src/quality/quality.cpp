@@ -4,11 +4,11 @@
 #include <array>
 
 #include "flow/paths.h"
-#include "quality/dependences.h"
 #include "quality/observed.h"
 #include "quality/streams.h"
 #include "quality/tally.h"
 #include "quality/unrolling.h"
+#include "quality/value_origins.h"
 #include "quality/vectorization.h"
 
 namespace loopglass::quality {

@@ -1,6 +1,7 @@
 #include "quality/snapshots.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 
 namespace loopglass::quality {
@@ -10,7 +11,7 @@ using Chosen = std::vector<const Snapshot*>;
 
 constexpr std::size_t most_snapshots = 256;
 constexpr std::size_t fewest_snapshots = 32;
-constexpr std::size_t most_from_around = 8;
+constexpr std::size_t most_for_steps = 16;
 constexpr std::size_t instructions_to_resume = 32'768;
 
 Chosen snapshots_in(const Subject& subject, const flow::Loop& loop) {
@@ -26,10 +27,19 @@ Chosen snapshots_in(const Subject& subject, const flow::Loop& loop) {
   return chosen;
 }
 
-Chosen thin(const Chosen& all, std::size_t most) {
-  if (all.size() <= most) return all;
+bool has_stack(const Snapshot* snapshot) { return !snapshot->state->stack.empty(); }
+
+void take_evenly(std::span<const Snapshot* const> from, std::size_t most, Chosen& kept) {
+  const std::size_t count = std::min(most, from.size());
+  for (std::size_t i = 0; i < count; ++i) kept.push_back(from[i * from.size() / count]);
+}
+
+/// Snapshots with a stack are rare and tell more, so they may take half the places.
+Chosen thin(Chosen all, std::size_t most) {
+  const auto bare = std::ranges::stable_partition(all, has_stack);
   Chosen kept;
-  for (std::size_t i = 0; i < most; ++i) kept.push_back(all[i * all.size() / most]);
+  take_evenly({all.begin(), bare.begin()}, most - std::min(bare.size(), most / 2), kept);
+  take_evenly(bare, most - kept.size(), kept);
   return kept;
 }
 
@@ -59,12 +69,13 @@ std::vector<Resumed> finish_iterations(const Chosen& snapshots, const flow::Func
   return resumed;
 }
 
+/// A snapshot in the enclosing loop tells only what that loop does not change.
 std::vector<Resumed> enter_from_around(const Subject& subject, flow::LoopId loop,
                                        const isa::Convention& convention) {
   const flow::FunctionFlow& flow = subject.flow;
   const auto parent = flow.forest.loops[loop].parent;
   if (!parent) return {};
-  const Chosen snapshots = thin(snapshots_in(subject, flow.forest.loops[*parent]), most_from_around);
+  const Chosen snapshots = thin(snapshots_in(subject, flow.forest.loops[*parent]), most_for_steps);
   if (snapshots.empty()) return {};
   const flow::Clobber clobber = flow::clobber_of(flow.graph, flow.forest.loops[*parent].blocks, convention);
   const auto approaches = flow::approaches_to(flow, loop);
@@ -84,15 +95,21 @@ LoopSnapshots resume_snapshots(const Subject& subject, const flow::Region& regio
                                const isa::Convention& convention) {
   const flow::Loop& loop = subject.flow.forest.loops[*region.loop];
   const Chosen all = snapshots_in(subject, loop);
-  if (all.empty()) return {.around = enter_from_around(subject, *region.loop, convention)};
   std::size_t instructions = 1;
   for (const flow::BlockId block : loop.own_blocks) instructions += subject.flow.graph.blocks[block].count;
   const std::size_t most =
       std::clamp(instructions_to_resume / instructions, fewest_snapshots, most_snapshots);
-  return {.inside = finish_iterations(thin(all, most), subject.flow, region, convention),
-          .one_thread =
-              finish_iterations(thin(of_the_busiest_thread(all), most), subject.flow, region, convention),
-          .count = static_cast<std::uint32_t>(all.size())};
+  const auto resume = [&](const Chosen& chosen, std::size_t count) {
+    return finish_iterations(thin(chosen, count), subject.flow, region, convention);
+  };
+  LoopSnapshots snapshots{.inside = resume(all, most),
+                          .one_thread = resume(of_the_busiest_thread(all), most),
+                          .for_steps = resume(all, most_for_steps),
+                          .count = static_cast<std::uint32_t>(all.size())};
+  if (std::ranges::none_of(all, has_stack))
+    std::ranges::move(enter_from_around(subject, *region.loop, convention),
+                      std::back_inserter(snapshots.for_steps));
+  return snapshots;
 }
 
 }  // namespace loopglass::quality

@@ -17,7 +17,7 @@ struct Resumed {
 struct LoopSnapshots {
   std::vector<Resumed> inside;      // Of all threads.
   std::vector<Resumed> one_thread;  // Those inside, of the thread that has the most.
-  std::vector<Resumed> around;      // In the enclosing loop: they tell only what that loop does not change.
+  std::vector<Resumed> for_steps;   // A few. With no stack inside, also some from the enclosing loop.
   std::uint32_t count = 0;          // Inside, before thinning.
 };
 

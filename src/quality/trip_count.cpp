@@ -130,6 +130,14 @@ std::optional<TripCount> estimate_from_spread(const std::vector<double>& positio
   return TripCount{is_even ? by_maximum : by_mean, false};
 }
 
+/// Long entries are sampled more often, in proportion to their length; the harmonic mean undoes that.
+TripCount mean_of(const std::vector<double>& totals) {
+  if (std::ranges::count(totals, totals.front()) == std::ssize(totals)) return {totals.front(), true};
+  double entries = 0;
+  for (const double total : totals) entries += 1 / total;
+  return {static_cast<double>(totals.size()) / entries, false};
+}
+
 }  // namespace
 
 TripCounter::TripCounter(const flow::FunctionFlow& flow, const flow::Region& region, flow::Route path,
@@ -220,14 +228,13 @@ std::optional<TripCount> TripCounter::estimate(std::span<const Progress> snapsho
     if (left && is_bounded) from_end.push_back(static_cast<double>(*left + 1));
     if (done && left && is_bounded) totals.push_back(static_cast<double>(*done + *left));
   }
-  if (totals.empty() || 2 * totals.size() < snapshots.size())
-    return estimate_from_spread(from_start.size() > from_end.size() ? from_start : from_end);
-  if (std::ranges::count(totals, totals.front()) == std::ssize(totals))
-    return TripCount{totals.front(), true};
-  // Long entries are sampled more often, in proportion to their length; the harmonic mean undoes that.
-  double entries = 0;
-  for (const double total : totals) entries += 1 / total;
-  return TripCount{static_cast<double>(totals.size()) / entries, false};
+  const auto by_spread = estimate_from_spread(from_start.size() > from_end.size() ? from_start : from_end);
+  if (totals.empty()) return by_spread;
+  // A handful of entries may be unlike the rest.
+  const TripCount by_totals = mean_of(totals);
+  const bool is_untypical = totals.size() < fewest_for_statistics / 2 && by_spread &&
+                            std::abs(by_totals.iterations / by_spread->iterations - 1) > 0.25;
+  return is_untypical ? by_spread : by_totals;
 }
 
 }  // namespace loopglass::quality

@@ -1,4 +1,4 @@
-#include "quality/dependences.h"
+#include "quality/value_origins.h"
 
 #include <algorithm>
 #include <array>
