@@ -117,15 +117,15 @@ class Recovery {
     std::ranges::sort(data_);
   }
 
-  /// Unreached blocks in a row are data if something reads them, or if they do not decode.
+  /// Unreached blocks in a row are data if something reads them, or if they decode badly.
   bool is_data(BlockId first, BlockId end) const {
     const auto read = std::ranges::lower_bound(data_, graph_.instructions_of(first).front().address);
     if (read != data_.end() && *read < graph_.last_instruction_of(end - 1).end()) return true;
-    // An unnamed stretch may hold whole functions beside its data.
-    if (function_.kind == binary::FunctionKind::unnamed && end - first > 1) return false;
-    for (BlockId block = first; block < end; ++block)
-      if (runs_into_gap(block)) return true;
-    return false;
+    // Bytes taken at random fail to decode several times as often as this.
+    constexpr std::size_t instructions_per_gap = 200;
+    std::size_t gaps = 0;
+    for (BlockId block = first; block < end; ++block) gaps += runs_into_gap(block);
+    return gaps * instructions_per_gap > graph_.blocks[end - 1].first - graph_.blocks[first].first;
   }
 
   /// Code that no known edge reaches: alternate entries, the cases of unread tables, or further functions.

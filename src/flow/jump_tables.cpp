@@ -174,7 +174,9 @@ class Resolver {
       if (!target) break;
       const bool meets_table =
           index > 0 && std::ranges::binary_search(findings.tables, LinkAddress{position});
-      if (!dispatch.bounds.checked && (meets_table || !is_plausible(*target))) break;
+      // A check may be wider than its table, where the compiler knows that the last cases cannot happen.
+      if (meets_table && (!dispatch.bounds.checked || dispatch.target.constant != 0)) break;
+      if (!dispatch.bounds.checked && !is_plausible(*target)) break;
       std::set<LinkAddress>& targets = connections.jump_targets[dispatch.jump];
       if (contains(function_, *target) && targets.insert(*target).second) findings.found_new_targets = true;
     }

@@ -4,13 +4,14 @@
 #include <cstring>
 #include <unordered_set>
 
-#include "flow/values.h"
+#include "flow/evaluator.h"
 
 namespace loopglass::flow {
 namespace {
 
 constexpr unsigned max_depth = 14;
 constexpr std::size_t work_per_definition = 50;
+constexpr std::size_t work_per_block = 10;
 
 Expression constant(std::uint64_t value) { return {{.constant = value}}; }
 
@@ -126,22 +127,18 @@ bool Slicer::spend(std::size_t work) {
   return budget_ > 0;
 }
 
-/// Only a call's result counts: compilers keep values in any register across a callee that they know.
+/// Only a call's results count: compilers keep values in any register across a callee that they know.
 bool Slicer::writes(const isa::Instruction& instruction, isa::Register reg) const {
   return instruction.writes.contains(reg) || instruction.operation == isa::Operation::unknown ||
-         (instruction.is_call() && reg == code_.decoder.convention().result);
+         (instruction.is_call() && code_.decoder.convention().results.contains(reg));
 }
 
 Expression Slicer::register_before(isa::Register reg, const Place& place) {
   if (reg == isa::no_register) return constant(0);
-  std::uint32_t start = place.instruction;
-  if (place.step) {
-    for (std::size_t step = *place.step; step-- > 0 && spend(1);)
-      if (writes(graph_.instructions[path_[step]], reg)) return written_by(reg, {path_[step], step});
-    start = path_.front();
-  }
-  const std::optional<std::uint64_t> value = constant_before(reg, start);
-  return value ? constant(*value) : symbol({reg});
+  if (reg == code_.decoder.convention().stack_pointer) return symbol({reg});
+  const auto writes_it = [&](const isa::Instruction& earlier) { return writes(earlier, reg); };
+  const auto value_of = [&](const Place& earlier) { return written_by(reg, earlier); };
+  return definition_before(place, writes_it, value_of).value_or(symbol({reg}));
 }
 
 Expression Slicer::written_by(isa::Register reg, const Place& place) {
@@ -172,9 +169,12 @@ Expression Slicer::loaded_by(const Place& place) {
   const std::optional<isa::Access>& access = instruction_at(place).access;
   if (!access || access->thread_local_segment) return symbol({isa::no_register, place.instruction});
   if (const std::optional<Expression> stored = stored_before(place)) return *stored;
-  const Expression index = scaled(register_before(access->index, place), access->scale);
-  const Expression address =
-      sum(sum(register_before(access->base, place), index), constant(access->displacement));
+  Expression base = register_before(access->base, place);
+  Expression index = register_before(access->index, place);
+  // An index that seems constant may only be so until the table's own edges are known.
+  if (access->index != isa::no_register && base.factor == 0 && index.factor == 0)
+    (access->scale == 1 && base.constant < index.constant ? base : index) = symbol({place.instruction});
+  const Expression address = sum(sum(base, scaled(index, access->scale)), constant(access->displacement));
   // A pointer that the module holds leads to a table or to code. Any other variable may change.
   if (address.factor == 0 && access->size_bytes == sizeof(std::uint64_t)) {
     const std::optional<LinkAddress> pointer = code_.module.pointer_at({address.constant});
@@ -186,35 +186,49 @@ Expression Slicer::loaded_by(const Place& place) {
   return result;
 }
 
-/// Unoptimized code passes everything through its stack frame.
+/// Unoptimized code passes everything through its stack frame, and optimized code spills a table's address
+/// there.
 std::optional<Expression> Slicer::stored_before(const Place& place) {
   const isa::Access& load = *instruction_at(place).access;
-  for (std::size_t step = place.step.value_or(0); step-- > 0 && spend(1);) {
-    const isa::Instruction& earlier = graph_.instructions[path_[step]];
-    if (earlier.writes.contains(load.base)) break;
-    if (!earlier.access || !earlier.access->stores || !is_same_place(*earlier.access, load)) continue;
-    if (earlier.access->size_bytes < load.size_bytes) break;
-    return written_by(isa::no_register, {path_[step], step});
-  }
-  return std::nullopt;
+  if (!is_frame_slot(load, code_.decoder.convention())) return std::nullopt;
+  const auto changes_slot = [&](const isa::Instruction& earlier) {
+    return earlier.writes.contains(load.base) ||
+           (earlier.access && earlier.access->stores && is_same_place(*earlier.access, load));
+  };
+  const auto value_of = [&](const Place& earlier) {
+    const std::optional<isa::Access>& store = instruction_at(earlier).access;
+    const bool fills_slot = store && is_same_place(*store, load) && store->size_bytes >= load.size_bytes;
+    return fills_slot
+               ? written_by(isa::no_register, earlier)
+               : symbol({load.base, earlier.instruction, static_cast<std::uint64_t>(load.displacement)});
+  };
+  return definition_before(place, changes_slot, value_of);
+}
+
+std::optional<Expression> Slicer::definition_before(const Place& place, const Defines& defines,
+                                                    const ValueOf& value_of) {
+  if (!place.step) return constant_before(place.instruction, defines, value_of);
+  for (std::size_t step = *place.step; step-- > 0 && spend(1);)
+    if (defines(graph_.instructions[path_[step]])) return value_of({path_[step], step});
+  return constant_before(path_.front(), defines, value_of);
 }
 
 /// Code that nothing is known to reach is passed over: it may be a case of the table that is being sought.
-std::optional<std::uint64_t> Slicer::constant_before(isa::Register reg, std::uint32_t instruction) {
-  if (reg == code_.decoder.convention().stack_pointer) return std::nullopt;
-  std::optional<std::uint64_t> value;
+std::optional<Expression> Slicer::constant_before(std::uint32_t instruction, const Defines& defines,
+                                                  const ValueOf& value_of) {
+  std::optional<Expression> value;
   std::unordered_set<BlockId> seen;
   std::vector<std::pair<BlockId, std::uint32_t>> pending{{graph_.block_of(instruction), instruction}};
   while (!pending.empty()) {
     auto [block, end] = pending.back();
     pending.pop_back();
     const std::uint32_t first = graph_.blocks[block].first;
-    if (!spend(end - first + 1)) return std::nullopt;
-    while (end > first && !writes(graph_.instructions[end - 1], reg)) --end;
+    if (!spend(end - first + work_per_block)) return std::nullopt;
+    while (end > first && !defines(graph_.instructions[end - 1])) --end;
     if (end > first) {
-      const Expression written = written_by(reg, {end - 1});
-      if (written.factor != 0 || (value && *value != written.constant)) return std::nullopt;
-      value = written.constant;
+      const Expression written = value_of({end - 1});
+      if (written.factor != 0 || (value && value->constant != written.constant)) return std::nullopt;
+      value = written;
       continue;
     }
     if (!graph_.roots.empty() && block == graph_.roots.front()) return std::nullopt;

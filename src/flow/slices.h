@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -49,6 +50,8 @@ class Slicer {
 
  private:
   struct Place;
+  using Defines = std::function<bool(const isa::Instruction&)>;
+  using ValueOf = std::function<Expression(const Place&)>;
 
   const isa::Instruction& instruction_at(const Place& place) const;
   Expression register_before(isa::Register reg, const Place& place);
@@ -57,7 +60,10 @@ class Slicer {
   Expression term_before(const isa::Term& term, const Place& place);
   Expression loaded_by(const Place& place);
   std::optional<Expression> stored_before(const Place& place);
-  std::optional<std::uint64_t> constant_before(isa::Register reg, std::uint32_t instruction);
+  std::optional<Expression> definition_before(const Place& place, const Defines& defines,
+                                              const ValueOf& value_of);
+  std::optional<Expression> constant_before(std::uint32_t instruction, const Defines& defines,
+                                            const ValueOf& value_of);
   bool writes(const isa::Instruction& instruction, isa::Register reg) const;
   bool spend(std::size_t work);
 

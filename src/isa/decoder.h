@@ -14,7 +14,7 @@ struct Convention {
   Register stack_pointer = no_register;
   Register frame_pointer = no_register;
   RegisterSet clobbered_by_calls;
-  Register result = 0;  // Where a call leaves an integer.
+  RegisterSet results;  // Where a call leaves integers.
   unsigned instruction_alignment = 1;
 };
 

@@ -111,6 +111,8 @@ class Aarch64Decoder final : public Decoder {
       : vector_bits_(std::clamp(vector_bits, 128U, 2048U)),
         registers_(list_registers()),
         recipes_(opcode_count(aarch64)) {
+    convention_.results.insert(0);
+    convention_.results.insert(1);
     for (Register reg = 0; reg < register_count; ++reg) {
       const bool preserved = (reg >= 19 && reg <= stack_pointer && reg != link_register) ||
                              (reg >= first_vector_register + 8 && reg < first_vector_register + 16);

@@ -132,7 +132,10 @@ class X86Decoder final : public Decoder {
  public:
   X86Decoder() {
     ZydisDecoderInit(&zydis_, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    constexpr Register rdx = 1;
     constexpr Register rbx = 3;
+    convention_.results.insert(rax);
+    convention_.results.insert(rdx);
     for (Register reg = 0; reg < register_count; ++reg) {
       const bool preserved = reg == rbx || reg == rbp || reg == rsp || (reg >= 12 && reg < 16);
       if (!preserved) convention_.clobbered_by_calls.insert(reg);

@@ -53,6 +53,12 @@ bool has_equal_sources(const Decoded& decoded) {
   return is_register(left) && is_register(right) && left.reg.value == right.reg.value && left.size >= 32;
 }
 
+bool sets_all_ones(const Decoded& decoded) {
+  const ZydisMnemonic mnemonic = decoded.raw.mnemonic;
+  return (mnemonic == ZYDIS_MNEMONIC_VPTERNLOGD || mnemonic == ZYDIS_MNEMONIC_VPTERNLOGQ) &&
+         is_register(decoded[2]) && (decoded[3].imm.value.u & 0xff) == 0xff;
+}
+
 Register key_source_of(const Decoded& decoded) {
   switch (decoded.traits->key_source) {
     case KeySource::first: return register_of(decoded[0]).whole;
@@ -92,6 +98,7 @@ void describe_operands(const Decoded& decoded, Instruction& instruction) {
   if (decoded.raw.mnemonic == ZYDIS_MNEMONIC_SYSCALL) instruction.writes.insert(rax);
   if (decoded.shown_count > 0) instruction.key_source = key_source_of(decoded);
 
+  if (sets_all_ones(decoded) && !instruction.masked) instruction.reads = {};
   const Traits& traits = *decoded.traits;
   if ((traits.zeroes_with_equal_sources || traits.ignores_equal_sources) && !instruction.masked &&
       has_equal_sources(decoded)) {
