@@ -3,8 +3,8 @@
 namespace loopglass::cli {
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands;
-  return commands;
+  return {run_command(),    record_command(),  count_command(),
+          report_command(), analyze_command(), doctor_command()};
 }
 
 }  // namespace loopglass::cli

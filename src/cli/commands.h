@@ -5,8 +5,11 @@
 // Each command is defined in the file of its name.
 namespace loopglass::cli {
 
+Command run_command();
 Command record_command();
 Command count_command();
+Command report_command();
+Command analyze_command();
 Command doctor_command();
 
 /// In the order that the help lists them.

@@ -1,9 +1,9 @@
 #include "workflow/count.h"
 
-#include <cstdio>
 #include <memory>
 
 #include "cli/commands.h"
+#include "workflow/messages.h"
 
 namespace loopglass::cli {
 
@@ -17,11 +17,7 @@ Command count_command() {
           .summary = "Run a recorded program again, and add exact counts; under a launcher, one rank of it",
           .options = {{"DIR", "DIR", "The experiment of the same command", &request->folder, true}},
           .program = &request->command,
-          .run = [request] {
-            return workflow::count(request->folder, request->command, [](const std::string& sentence) {
-              std::fputs(("loopglass: warning: " + sentence + '\n').c_str(), stderr);
-            });
-          }};
+          .run = [request] { return workflow::count(request->folder, request->command, workflow::warn); }};
 }
 
 }  // namespace loopglass::cli

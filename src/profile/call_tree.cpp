@@ -37,7 +37,7 @@ std::vector<CallNode> frames_of(const Profile& profile, const CallContext& conte
   for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
     if (frame == frames.rbegin()) {
       nodes.front().file = frame->file;
-    } else if (!context.libraries.contains(frame->file)) {
+    } else if (!context.libraries.contains(*frame)) {
       // Libraries inline twenty frames deep, which would bury the user's.
       nodes.push_back({.kind = CallNode::Kind::inlined,
                        .name = std::string(frame->function),

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cli/command.h"
+#include "workflow/report.h"
+
+namespace loopglass::cli {
+
+/// For every command that reads code.
+inline std::vector<Option> code_options(workflow::ReportRequest& request) {
+  return {{"--cpu", "NAME", "Give the figures for this CPU, by LLVM's name for it", &request.cpu},
+          {"--library-dir", "DIR", "Treat sources in this folder as a library's, not as yours",
+           &request.library_folders},
+          {"--source-dir", "DIR", "Look here for sources that have moved", &request.source_folders},
+          {"--no-source", "", "Leave the sources out of the page", &request.no_source}};
+}
+
+/// For every command that reports on a run.
+inline std::vector<Option> profile_options(workflow::ReportRequest& request) {
+  return {
+      {"--threshold", "PCT", "Leave out loops with less of the time (default 0.01)", &request.threshold_pct},
+      {"--from", "S", "Leave out the time before this second of the run", &request.from_s},
+      {"--to", "S", "Leave out the time after this second", &request.to_s},
+      {"--remarks", "PATH", "Show the compiler's optimization records from this file or folder",
+       &request.remarks}};
+}
+
+inline std::vector<Option> output_options(workflow::ReportRequest& request, const std::string& formats) {
+  return {{"--format", "FORMAT", formats + " (default: by the ending of -o, or text)", &request.format},
+          {"-o,--output", "FILE", "Write to this file, not to standard output", &request.file}};
+}
+
+}  // namespace loopglass::cli

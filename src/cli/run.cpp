@@ -1,0 +1,24 @@
+#include "workflow/run.h"
+
+#include <memory>
+
+#include "cli/commands.h"
+#include "cli/record_options.h"
+#include "cli/report_options.h"
+
+namespace loopglass::cli {
+
+Command run_command() {
+  const auto request = std::make_shared<workflow::RunRequest>();
+  return Command{.name = "run",
+                 .summary = "Profile a program, print a summary and write the report page",
+                 .options = {{"--count", "", "Run the program a second time, for exact FLOP and trip counts",
+                              &request->count}},
+                 .program = &request->record.command,
+                 .run = [request] { return workflow::run(*request).exit_status; }}
+      .with(record_options(request->record))
+      .with(profile_options(request->report))
+      .with(code_options(request->report));
+}
+
+}  // namespace loopglass::cli

@@ -1,0 +1,170 @@
+#include "report/text_tables.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "profile/places.h"
+#include "report/wording.h"
+#include "support/text.h"
+
+namespace loopglass::report {
+namespace {
+
+using profile::Function;
+using profile::Loop;
+using profile::Profile;
+
+/// The tree is for orientation: the page and the JSON have what is colder.
+constexpr double coldest_in_tree_pct = 0.5;
+
+std::string percent(double figure) { return fmt::format("{:.1f}%", figure); }
+std::string whole_percent(std::optional<double> figure) {
+  return figure ? fmt::format("{:.0f}%", *figure) : "";
+}
+std::string number(std::optional<double> figure) { return figure ? short_number(*figure) : ""; }
+std::string mean_count(double figure) {
+  return fmt::format("{:.{}f}", figure, figure == std::trunc(figure) ? 0 : 1);
+}
+
+/// Its lines; in a library, the user's call site before them.
+std::string place_of(const Profile& profile, const Loop& loop) {
+  std::string place = location_of(profile, loop);
+  if (!loop.called_from.empty() && !loop.called_from.front().file.empty() &&
+      is_library_code(profile, profile.functions[loop.function], loop)) {
+    place = fmt::format("{} > {}", location_of(loop.called_from.front()), place);
+  }
+  return loop.version == quality::Version::main ? place
+                                                : fmt::format("{} ({})", place, name_of(loop.version));
+}
+
+std::string balance_of(const profile::Timing& timing) {
+  const bool shows = timing.threads > 1 && !timing.imbalance_is_noise && timing.speedup_if_balanced >= 1.05;
+  return shows ? fmt::format("{:.2f}x", *timing.speedup_if_balanced) : "";
+}
+
+std::string first_advice(const Report& report, const Loop& loop) {
+  if (loop.id >= report.advice.loops.size() || report.advice.loops[loop.id].recommendations.empty())
+    return "";
+  const advice::Recommendation& first = report.advice.loops[loop.id].recommendations.front();
+  if (!first.expected_speedup) return first.rule;
+  return fmt::format("{} {}{:.1f}x", first.rule, first.is_ceiling ? "<=" : "", *first.expected_speedup);
+}
+
+TableRow tree_row(const Profile& profile, const profile::Timing& timing, std::string name, std::string module,
+                  Style style) {
+  return {{percent(timing.times.coverage_pct), short_number(timing.times.max_thread_time_s),
+           profile.threads.size() > 1 && timing.threads > 0 ? std::to_string(timing.threads) : "",
+           std::move(name), std::move(module)},
+          style};
+}
+
+void add_nest(std::vector<TableRow>& rows, const Profile& profile, std::span<const profile::LoopId> loops,
+              std::size_t depth) {
+  for (const profile::LoopId id : loops) {
+    const Loop& loop = profile.loops[id];
+    if (loop.inclusive->times.coverage_pct < coldest_in_tree_pct) continue;
+    rows.push_back(tree_row(profile, *loop.inclusive,
+                            fmt::format("{:{}}loop {}  {}", "", 2 * depth, id, place_of(profile, loop)), "",
+                            Style::plain));
+    add_nest(rows, profile, loop.children, depth + 1);
+  }
+}
+
+}  // namespace
+
+void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_rows) {
+  const Profile& profile = report.profile;
+  std::vector<TableRow> rows;
+  for (const Loop& loop : profile.loops) {
+    const profile::Timing& timing = *loop.timing;
+    if (rows.size() == most_rows || timing.samples == 0) break;
+    const Function& function = profile.functions[loop.function];
+    rows.push_back(
+        {{std::to_string(loop.id), percent(timing.times.coverage_pct),
+          short_number(timing.times.max_thread_time_s), balance_of(timing),
+          whole_percent(loop.quality->vectorization_ratio_pct), number(loop.gflops), place_of(profile, loop),
+          is_waiting(function.category)
+              ? fmt::format("{} ({} runtime)", function.name, name_of(function.category))
+              : function.name,
+          first_advice(report, loop)}});
+  }
+  terminal.heading("Hot loops");
+  if (rows.empty()) {
+    terminal.paragraph("No listed loop has a sample.");
+  } else {
+    terminal.table({{"Loop"},
+                    {"Time"},
+                    {"Max s"},
+                    {"Imbalance", false, 4},
+                    {"Vector", false, 2},
+                    {"GFLOP/s", false, 3},
+                    {"Source", true},
+                    {"Function", true},
+                    {"Advice", true, 1}},
+                   std::move(rows));
+  }
+  terminal.paragraph(discarded_notice(profile.discarded_loops), "  ", Style::dim);
+}
+
+void print_function_tree(Terminal& terminal, const Report& report, std::size_t most_rows) {
+  const Profile& profile = report.profile;
+  std::vector<TableRow> rows;
+  auto function = profile.functions.begin();
+  for (; function != profile.functions.end() && rows.size() < most_rows; ++function) {
+    if (function->timing->times.coverage_pct < coldest_in_tree_pct) break;
+    const std::string& module = profile.modules[function->module].name;
+    rows.push_back(tree_row(profile, *function->timing, function->name,
+                            module == function->name ? "" : module, Style::bold));
+    add_nest(rows, profile, function->loops, 1);
+  }
+  if (rows.empty()) return;
+  terminal.heading("Functions and loops");
+  terminal.table({{"Time"}, {"Max s"}, {"Threads", false, 2}, {"Name", true}, {"Module", true, 1}},
+                 std::move(rows));
+
+  double rest_pct = 0;
+  for (auto other = function; other != profile.functions.end(); ++other)
+    rest_pct += other->timing->times.coverage_pct;
+  if (rest_pct > 0) {
+    terminal.paragraph(fmt::format("{} in {}.", percent(rest_pct),
+                                   counted_noun(profile.functions.end() - function, "other function")),
+                       "  ", Style::dim);
+  }
+}
+
+void print_analyzed_loops(Terminal& terminal, const Report& report) {
+  const Profile& profile = report.profile;
+  std::vector<TableRow> rows;
+  for (const Loop& loop : profile.loops) {
+    const quality::Quality& quality = *loop.quality;
+    const quality::StrideCounts& strides = quality.strides;
+    rows.push_back(
+        {{std::to_string(loop.id), place_of(profile, loop), profile.functions[loop.function].name,
+          std::string(name_of(loop.level)), whole_percent(quality.vectorization_ratio_pct),
+          whole_percent(quality.vector_length_use_pct), mean_count(quality.flops),
+          short_number(quality.cycles) + (quality.partial ? "?" : ""),
+          std::string(name_of(quality.bottleneck)),
+          fmt::format("{}/{}/{}/{}/{}", mean_count(strides.zero), mean_count(strides.one),
+                      mean_count(strides.n), mean_count(strides.unknown), mean_count(strides.indirect))}});
+  }
+  terminal.heading("Loops");
+  if (rows.empty()) return terminal.paragraph("There are none.");
+  terminal.table({{"Loop"},
+                  {"Source", true},
+                  {"Function", true},
+                  {"Level", true, 5},
+                  {"Vector"},
+                  {"Width", false, 2},
+                  {"FLOP", false, 3},
+                  {"Cycles"},
+                  {"Bottleneck", true, 1},
+                  {"Strides 0/1/n/?/ind", false, 4}},
+                 std::move(rows));
+  if (std::ranges::any_of(profile.loops, [](const Loop& loop) { return loop.quality->partial; })) {
+    terminal.paragraph("? marks a loop with instructions that could not be interpreted.", "  ", Style::dim);
+  }
+}
+
+}  // namespace loopglass::report

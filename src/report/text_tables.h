@@ -1,0 +1,14 @@
+#pragma once
+
+#include "report/terminal.h"
+
+// The two tables of the text report. Each shows at most `most_rows`, and says what it leaves out.
+namespace loopglass::report {
+
+void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_rows);
+void print_function_tree(Terminal& terminal, const Report& report, std::size_t most_rows);
+
+/// Every loop with its static figures, for a binary that was not run.
+void print_analyzed_loops(Terminal& terminal, const Report& report);
+
+}  // namespace loopglass::report

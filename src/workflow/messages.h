@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+
+// Standard output is the program's, so all that loopglass says around a run goes to standard error.
+namespace loopglass::workflow {
+
+/// One write a line, so that the lines of several ranks do not mix.
+inline void say(const std::string& sentence) {
+  std::fputs(("loopglass: " + sentence + '\n').c_str(), stderr);
+}
+inline void warn(const std::string& sentence) { say("warning: " + sentence); }
+
+}  // namespace loopglass::workflow

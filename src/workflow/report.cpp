@@ -1,0 +1,112 @@
+#include "workflow/report.h"
+
+#include <algorithm>
+
+#include "profile/build.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "workflow/output.h"
+#include "workflow/progress.h"
+
+namespace loopglass::workflow {
+namespace {
+
+using report::Report;
+
+struct Destination {
+  std::ostream& out;
+  report::TextOptions text;
+  report::SourceOptions sources;
+};
+
+struct Format {
+  std::string_view name;
+  void (*write)(const Destination&, const Report&);
+  bool is_binary = false;
+};
+
+constexpr Format formats[] = {
+    {"text", [](const Destination& to, const Report& report) { write_text(to.out, report, to.text); }},
+    {"json", [](const Destination& to, const Report& report) { write_json(to.out, report); }},
+    {"csv", [](const Destination& to, const Report& report) { write_csv(to.out, report); }},
+    {"html", [](const Destination& to, const Report& report) { write_html(to.out, report, to.sources); }},
+    {"xlsx", [](const Destination& to, const Report& report) { write_xlsx(to.out, report); }, true},
+    {"pprof", [](const Destination& to, const Report& report) { write_pprof(to.out, report); }, true},
+    {"folded", [](const Destination& to, const Report& report) { write_folded(to.out, report); }},
+};
+
+const Format& format_of(const ReportRequest& request) {
+  const std::string ending = std::filesystem::path(request.file).extension();
+  const std::string wanted = !request.format.empty() ? request.format
+                             : ending.empty()        ? ""
+                                                     : ending.substr(1);
+  if (const auto* found = std::ranges::find(formats, wanted, &Format::name); found != std::end(formats))
+    return *found;
+  if (request.format.empty()) return formats[0];
+  std::vector<std::string> names;
+  for (const Format& format : formats) names.emplace_back(format.name);
+  fail("There is no format `{}`. Choose one of {}.", request.format, join(names, ", "));
+}
+
+profile::Options profile_options(const ReportRequest& request, ProgressLine& progress) {
+  return {.cpu = request.cpu,
+          .libraries = {request.library_folders},
+          .progress = progress.listener(),
+          .threshold_pct = request.threshold_pct,
+          .from_s = request.from_s,
+          .to_s = request.to_s,
+          .function_pattern = request.function_pattern};
+}
+
+Report build_analysis(const std::filesystem::path& binary, const ReportRequest& request) {
+  const std::string_view format = format_of(request).name;
+  ProgressLine progress;
+  profile::Options options = profile_options(request, progress);
+  options.keep_code = format == "html";
+  options.assess_functions = format != "text" && format != "csv";
+  return {profile::analyze_binary(binary, options), {}};
+}
+
+}  // namespace
+
+void check_request(const ReportRequest& request) {
+  const Output output(request.file, format_of(request).is_binary);
+  if (!(request.threshold_pct >= 0 && request.threshold_pct <= 100)) {
+    fail("--threshold {} is not a share of the time. Give a percentage from 0 to 100.",
+         request.threshold_pct);
+  }
+  for (const std::string& folder : request.source_folders) {
+    if (!std::filesystem::is_directory(folder)) fail("--source-dir {} is not a folder.", folder);
+  }
+  for (const std::string& path : request.remarks) {
+    if (!std::filesystem::exists(path))
+      fail("--remarks {} does not exist. Name the build folder, or one optimization record.", path);
+  }
+}
+
+Report build_report(const std::filesystem::path& folder, const ReportRequest& request) {
+  ProgressLine progress;
+  Report report{
+      profile::build_profile(experiment::Experiment::open(folder), profile_options(request, progress)), {}};
+  return report;
+}
+
+void write_report(const Report& report, const ReportRequest& request) {
+  const Format& format = format_of(request);
+  const Output output(request.file, format.is_binary);
+  const report::SourceOptions sources{!request.no_source,
+                                      {request.source_folders.begin(), request.source_folders.end()}};
+  output.write([&](std::ostream& out) { format.write({out, output.text_options(), sources}, report); });
+}
+
+void report_experiment(const std::filesystem::path& folder, const ReportRequest& request) {
+  check_request(request);
+  write_report(build_report(folder, request), request);
+}
+
+void analyze(const std::filesystem::path& binary, const ReportRequest& request) {
+  check_request(request);
+  write_report(build_analysis(binary, request), request);
+}
+
+}  // namespace loopglass::workflow

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "report/report.h"
+
+namespace loopglass::workflow {
+
+/// As the user typed them.
+struct ReportRequest {
+  std::string format;  // Empty: by the file's ending, or else text.
+  std::string file;    // Empty: standard output.
+  std::string cpu;
+  double threshold_pct = 0.01;
+  std::optional<double> from_s;
+  std::optional<double> to_s;
+  std::string function_pattern;
+  std::vector<std::string> library_folders;
+  std::vector<std::string> source_folders;
+  bool no_source = false;
+  std::vector<std::string> remarks;
+};
+
+/// Throws Error for a mistake that shows without a profile, so that it is found before a program runs.
+void check_request(const ReportRequest& request);
+
+report::Report build_report(const std::filesystem::path& folder, const ReportRequest& request);
+
+/// In the request's format, to the request's file.
+void write_report(const report::Report& report, const ReportRequest& request);
+
+void report_experiment(const std::filesystem::path& folder, const ReportRequest& request);
+void analyze(const std::filesystem::path& binary, const ReportRequest& request);
+
+}  // namespace loopglass::workflow

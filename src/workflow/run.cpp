@@ -1,0 +1,82 @@
+#include "workflow/run.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <iostream>
+
+#include "experiment/experiment.h"
+#include "record/launcher.h"
+#include "support/error.h"
+#include "support/text.h"
+#include "workflow/count.h"
+#include "workflow/messages.h"
+#include "workflow/output.h"
+
+namespace loopglass::workflow {
+namespace {
+
+/// The recording is safe by now, so a later step that fails costs only itself.
+template <class Step>
+void attempt(std::string_view what, Step step) {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    warn(fmt::format("{} failed: {}", what, error.what()));
+  }
+}
+
+void summarize(const std::filesystem::path& folder, ReportRequest request) {
+  const report::Report report = build_report(folder, request);
+  report::TextOptions options = text_options_for(STDERR_FILENO);
+  options.summary_only = true;
+  std::cerr << '\n';
+  write_text(std::cerr, report, options);
+  request.format = "html";
+  request.file = experiment::Experiment::open(folder).page_path();
+  write_report(report, request);
+  std::cerr << "\nThe whole report: " << request.file << '\n';
+}
+
+void count_and_calibrate(const Recorded& recorded, const std::vector<std::string>& command,
+                         const InputMark& input) {
+  // A program that was interrupted, or crashed, must not be started again behind the user's back.
+  if (recorded.exit_status > 128) return warn("A signal ended the program, so it is not run again to count.");
+  say("the counting run starts.");
+  attempt("Counting", [&] {
+    rewind_input(input);
+    count(recorded.folder, command, warn);
+  });
+  attempt("Measuring the machine", [&] {
+    experiment::Experiment::open(recorded.folder).write_calibration(to_text(machine::cached_calibration()));
+  });
+}
+
+}  // namespace
+
+Recorded run(const RunRequest& request) {
+  check_request(request.report);
+  if (!request.report.cpu.empty()) const machine::Cpu known(host_architecture, request.report.cpu);
+  const std::optional<record::JobPlace> place = record::find_job_place(record::current_environment());
+  InputMark input;
+  if (request.count) {
+    if (place && place->world_size != 1U) {
+      fail(
+          "--count cannot start a job again from inside it. Run `loopglass record` under the launcher, then "
+          "`loopglass count` under it.");
+    }
+    input = prepare_for_two_runs();
+    say("with --count the program runs twice, and writes its files twice.");
+  }
+  const Recorded recorded = record(request.record);
+  if (recorded.under_launcher) {
+    const std::vector<std::string> next = {"loopglass", "report", recorded.folder};
+    if (place->rank == 0) say("each rank only records. When the job has ended: " + shell_words(next));
+    return recorded;
+  }
+  if (request.count) count_and_calibrate(recorded, request.record.command, input);
+  attempt("The report", [&] { summarize(recorded.folder, request.report); });
+  return recorded;
+}
+
+}  // namespace loopglass::workflow
