@@ -54,22 +54,22 @@ constexpr std::array portable_events = {
     PortableEvent{"task-clock", software(PERF_COUNT_SW_TASK_CLOCK, 1'000'003)},
 };
 
-/// Of the names for one weight, the first that the CPU knows is taken.
 struct FlopEvent {
   std::uint64_t flops;
-  std::array<std::string_view, 2> names;
+  const char* name;
 };
 
 // Intel counts instructions, a fused multiply-add twice; AMD counts the operations themselves.
 constexpr std::array flop_events = {
-    FlopEvent{1, {"FP_ARITH_INST_RETIRED:SCALAR_DOUBLE:SCALAR_SINGLE"}},
-    FlopEvent{2, {"FP_ARITH_INST_RETIRED:128B_PACKED_DOUBLE"}},
-    FlopEvent{4, {"FP_ARITH_INST_RETIRED:128B_PACKED_SINGLE:256B_PACKED_DOUBLE"}},
-    FlopEvent{8,
-              {"FP_ARITH_INST_RETIRED:256B_PACKED_SINGLE:512B_PACKED_DOUBLE",
-               "FP_ARITH_INST_RETIRED:256B_PACKED_SINGLE"}},
-    FlopEvent{16, {"FP_ARITH_INST_RETIRED:512B_PACKED_SINGLE"}},
-    FlopEvent{1, {"RETIRED_SSE_AVX_FLOPS:ANY"}},
+    FlopEvent{1, "FP_ARITH_INST_RETIRED:SCALAR_DOUBLE"},
+    FlopEvent{1, "FP_ARITH_INST_RETIRED:SCALAR_SINGLE"},
+    FlopEvent{2, "FP_ARITH_INST_RETIRED:128B_PACKED_DOUBLE"},
+    FlopEvent{4, "FP_ARITH_INST_RETIRED:128B_PACKED_SINGLE"},
+    FlopEvent{4, "FP_ARITH_INST_RETIRED:256B_PACKED_DOUBLE"},
+    FlopEvent{8, "FP_ARITH_INST_RETIRED:256B_PACKED_SINGLE"},
+    FlopEvent{8, "FP_ARITH_INST_RETIRED:512B_PACKED_DOUBLE"},
+    FlopEvent{16, "FP_ARITH_INST_RETIRED:512B_PACKED_SINGLE"},
+    FlopEvent{1, "RETIRED_SSE_AVX_FLOPS:ANY"},
 };
 
 /// libpfm4 has more spellings for the portable events, such as `faults` and `PERF_COUNT_SW_PAGE_FAULTS`.
@@ -115,13 +115,13 @@ std::optional<Event> find_event(const std::string& name) {
 
 std::vector<Counter> flop_counters() {
   std::vector<Counter> counters;
-  for (const auto& [flops, names] : flop_events) {
-    for (const std::string_view name : names) {
-      const auto code = name.empty() ? std::nullopt : encode_event(std::string(name));
-      if (!code) continue;
+  for (const auto& [flops, name] : flop_events) {
+    const auto code = encode_event(name);
+    if (!code) continue;
+    // Unit masks of one weight share a counter. libpfm4 will not combine them itself for every CPU.
+    if (counters.empty() || counters.back().multiplier != flops)
       counters.push_back({*code, flop_period, flops});
-      break;
-    }
+    counters.back().code.config |= code->config;
   }
   return counters;
 }
