@@ -12,10 +12,12 @@ namespace loopglass::advice {
 /// One thing to do about one loop, or about a function's code outside loops.
 struct Recommendation {
   std::string rule;
+  std::string title;     // The change in a few words; the same wherever one change helps.
   std::string evidence;  // The cause, in the user's terms. Code stands between backquotes.
   std::string cure;
   std::optional<double> expected_speedup;
   bool is_ceiling = false;  // The run lacks what a forecast needs, so the gain may be smaller.
+  bool flags_only = false;  // The source needs no edit.
   std::optional<double> seconds_saved;
 
   std::string text() const { return evidence + ' ' + cure; }

@@ -81,14 +81,11 @@ void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_
     const profile::Timing& timing = *loop.timing;
     if (rows.size() == most_rows || timing.samples == 0) break;
     const Function& function = profile.functions[loop.function];
-    rows.push_back(
-        {{std::to_string(loop.id), percent(timing.times.coverage_pct),
-          short_number(timing.times.max_thread_time_s), balance_of(timing),
-          whole_percent(loop.quality->vectorization_ratio_pct), number(loop.gflops), place_of(profile, loop),
-          is_waiting(function.category)
-              ? fmt::format("{} ({} runtime)", function.name, name_of(function.category))
-              : function.name,
-          first_advice(report, loop)}});
+    if (is_waiting(function.category)) continue;  // The tree shows that time; its loops are nobody's to tune.
+    rows.push_back({{std::to_string(loop.id), percent(timing.times.coverage_pct),
+                     short_number(timing.times.max_thread_time_s), balance_of(timing),
+                     whole_percent(loop.quality->vectorization_ratio_pct), number(loop.gflops),
+                     place_of(profile, loop), function.name, first_advice(report, loop)}});
   }
   terminal.heading("Hot loops");
   if (rows.empty()) {
@@ -115,9 +112,11 @@ void print_function_tree(Terminal& terminal, const Report& report, std::size_t m
   for (; function != profile.functions.end() && rows.size() < most_rows; ++function) {
     if (function->timing->times.coverage_pct < coldest_in_tree_pct) break;
     const std::string& module = profile.modules[function->module].name;
-    rows.push_back(tree_row(profile, *function->timing, function->name,
-                            module == function->name ? "" : module, Style::bold));
-    add_nest(rows, profile, function->loops, 1);
+    const bool waits = is_waiting(function->category);
+    const std::string name =
+        waits ? fmt::format("{} ({} runtime)", function->name, name_of(function->category)) : function->name;
+    rows.push_back(tree_row(profile, *function->timing, name, module == name ? "" : module, Style::bold));
+    if (!waits) add_nest(rows, profile, function->loops, 1);
   }
   if (rows.empty()) return;
   terminal.heading("Functions and loops");

@@ -88,6 +88,7 @@ Report build_report(const std::filesystem::path& folder, const ReportRequest& re
   ProgressLine progress;
   Report report{
       profile::build_profile(experiment::Experiment::open(folder), profile_options(request, progress)), {}};
+  report.advice = advice::advise(report.profile, {{request.remarks.begin(), request.remarks.end()}});
   return report;
 }
 

@@ -1,0 +1,107 @@
+#include "advice/actions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "advice/phrases.h"
+#include "profile/places.h"
+#include "support/text.h"
+
+namespace loopglass::advice {
+namespace {
+
+constexpr std::size_t most_actions = 10;
+constexpr std::size_t most_places_named = 4;
+constexpr double least_saving_share = 0.005;
+/// Advice with no figure is ranked as if it saved this share of its code's time.
+constexpr double assumed_saving_share = 0.1;
+
+struct Member {
+  const Recommendation* advice = nullptr;
+  const profile::Loop* loop = nullptr;  // Null for a function's code outside loops.
+  const profile::Function* function = nullptr;
+
+  double time_s() const {
+    return (loop != nullptr ? *loop->timing : *function->outside_loops).times.max_thread_time_s;
+  }
+  double rank_s() const { return advice->seconds_saved.value_or(assumed_saving_share * time_s()); }
+};
+
+std::string place_of(const profile::Profile& profile, const Member& member) {
+  const profile::Figures& figures =
+      member.loop != nullptr ? static_cast<const profile::Figures&>(*member.loop) : *member.function;
+  if (is_library_code(profile, *member.function, figures) && !figures.called_from.empty())
+    return location_of(figures.called_from.front());
+  return member.loop != nullptr && member.loop->source ? profile::location_of(*member.loop->source)
+                                                       : member.function->name;
+}
+
+Action join_members(const profile::Profile& profile, std::span<const Member> members) {
+  const Recommendation& first = *members.front().advice;
+  Action action{.rule = first.rule};
+  std::vector<std::string> places;
+  double ceiling_s = 0;
+  for (const Member& member : members) {
+    if (const std::optional<double> saved = member.advice->seconds_saved) {
+      action.seconds_saved = action.seconds_saved.value_or(0) + *saved;
+      if (member.advice->is_ceiling) ceiling_s += *saved;
+    }
+    if (member.loop != nullptr) action.loops.push_back(member.loop->id);
+    if (member.loop == nullptr) action.functions.push_back(member.function->id);
+    if (std::string place = place_of(profile, member); std::ranges::find(places, place) == places.end())
+      places.push_back(std::move(place));
+  }
+  if (action.seconds_saved) {
+    // Each loop's slowest thread may be another, so their savings could add up to more than the run.
+    action.seconds_saved = std::min(*action.seconds_saved, 0.98 * profile.run->wall_time_s);
+    action.program_speedup = profile.run->wall_time_s / (profile.run->wall_time_s - *action.seconds_saved);
+    action.is_ceiling = ceiling_s > 0.1 * *action.seconds_saved;
+  }
+
+  if (places.size() == 1) {
+    action.title = fmt::format("{}: {}", first.title, places.front());
+    action.text = first.text();
+    return action;
+  }
+  action.title = fmt::format("{}: {} places", first.title, places.size());
+  std::vector<std::string> others(places.begin() + 1,
+                                  places.begin() + std::min(places.size(), most_places_named));
+  if (places.size() > most_places_named)
+    others.push_back(fmt::format("{} more", places.size() - most_places_named));
+  action.text =
+      fmt::format("{}: {} {} It also helps {}.", places.front(), first.evidence, first.cure, listed(others));
+  return action;
+}
+
+}  // namespace
+
+std::vector<Action> rank_actions(const profile::Profile& profile, const Advice& advice) {
+  std::map<std::string_view, std::vector<Member>> by_change;
+  for (const profile::Loop& loop : profile.loops) {
+    for (const Recommendation& one : advice.loops[loop.id].recommendations)
+      by_change[one.title].push_back({&one, &loop, &profile.functions[loop.function]});
+  }
+  for (const profile::Function& function : profile.functions) {
+    for (const Recommendation& one : advice.functions[function.id].recommendations)
+      by_change[one.title].push_back({&one, nullptr, &function});
+  }
+
+  std::vector<std::pair<double, Action>> ranked;
+  for (auto& [title, members] : by_change) {
+    std::ranges::stable_sort(members, std::greater(), &Member::rank_s);
+    double rank_s = 0;
+    for (const Member& member : members) rank_s += member.rank_s();
+    if (rank_s >= least_saving_share * profile.run->max_thread_cpu_time_s)
+      ranked.emplace_back(rank_s, join_members(profile, members));
+  }
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.first; });
+  std::vector<Action> actions;
+  for (auto& [rank_s, action] : ranked) {
+    if (actions.size() < most_actions) actions.push_back(std::move(action));
+  }
+  return actions;
+}
+
+}  // namespace loopglass::advice

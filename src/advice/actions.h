@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "advice/advice.h"
+
+namespace loopglass::advice {
+
+/// Joins the recommendations that name the same change, and ranks them by the seconds that they save.
+std::vector<Action> rank_actions(const profile::Profile& profile, const Advice& advice);
+
+}  // namespace loopglass::advice

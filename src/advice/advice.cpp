@@ -1,0 +1,55 @@
+#include "advice/advice.h"
+
+#include "advice/actions.h"
+#include "advice/findings.h"
+#include "advice/remarks.h"
+#include "advice/run_checks.h"
+
+namespace loopglass::advice {
+namespace {
+
+/// Colder code is not worth the user's time, and has too few samples to reason from.
+constexpr double least_share_of_busiest_thread = 0.002;
+constexpr std::uint64_t fewest_samples = 3;
+
+bool is_worth_advice(const profile::Profile& profile, const profile::Timing& timing,
+                     double with_callees_pct) {
+  const bool is_hot =
+      timing.times.max_thread_time_s >= least_share_of_busiest_thread * profile.run->max_thread_cpu_time_s ||
+      with_callees_pct >= 1;
+  return is_hot && timing.samples >= fewest_samples;
+}
+
+}  // namespace
+
+Advice advise(const profile::Profile& profile, const Options& options) {
+  Advice advice{.loops = std::vector<Findings>(profile.loops.size()),
+                .functions = std::vector<Findings>(profile.functions.size())};
+  std::vector<std::string> warnings;
+  const Remarks remarks(options.remarks, warnings);
+  std::vector<std::optional<Toolchain>> toolchains(profile.functions.size());
+  const auto examine_code = [&](const profile::Function& function, const profile::Loop* loop) {
+    if (is_waiting(function.category))
+      return Findings{.verdict =
+                          "It is part of a parallel runtime, where threads mostly wait for each other."};
+    std::optional<Toolchain>& toolchain = toolchains[function.id];
+    if (!toolchain) toolchain.emplace(function, *function.code->module->cpu);
+    return examine(HotCode(profile, function, loop, *toolchain));
+  };
+
+  for (const profile::Loop& loop : profile.loops) {
+    if (is_worth_advice(profile, *loop.timing, loop.with_callees_pct.value_or(0)))
+      advice.loops[loop.id] = examine_code(profile.functions[loop.function], &loop);
+    if (loop.source && loop.children.empty()) advice.loops[loop.id].remarks = remarks.at(*loop.source);
+  }
+  for (const profile::Function& function : profile.functions) {
+    if (function.quality && is_worth_advice(profile, *function.outside_loops, 0))
+      advice.functions[function.id] = examine_code(function, nullptr);
+  }
+  advice.actions = rank_actions(profile, advice);
+  advice.run_checks = check_run(profile, advice);
+  advice.run_checks.insert(advice.run_checks.end(), warnings.begin(), warnings.end());
+  return advice;
+}
+
+}  // namespace loopglass::advice

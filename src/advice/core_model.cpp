@@ -1,0 +1,129 @@
+#include "advice/core_model.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace loopglass::advice {
+namespace {
+
+using isa::Instruction;
+using isa::Operation;
+using quality::Vectorize;
+
+/// To choose among a vector loop's versions and to leave it, on each entry.
+constexpr double vector_entry_cycles = 6;
+/// Of a dependent multiply and add, once they are one instruction.
+constexpr double fused_latency_share = 0.65;
+
+struct FusedPath {
+  std::vector<const Instruction*> path;
+  std::vector<LinkAddress> fused;
+};
+
+/// The path without what AVX and FMA make needless: copies between registers, and one of each multiply and
+/// add that follow from each other. It is good for throughput only, as its registers no longer connect.
+FusedPath fuse(std::span<const Instruction* const> path) {
+  std::vector<bool> dropped(path.size());
+  std::array<std::optional<std::size_t>, isa::register_count> product_in{};
+  FusedPath result;
+  for (std::size_t i = 0; i < path.size(); ++i) {
+    const Instruction& instruction = *path[i];
+    const bool is_floating =
+        instruction.domain == isa::Domain::floating && instruction.extension != isa::Extension::x87;
+    std::optional<std::size_t> product;
+    instruction.reads.for_each([&](isa::Register reg) {
+      if (product_in[reg] && !product) product = std::exchange(product_in[reg], std::nullopt);
+    });
+    const bool is_copy = instruction.domain != isa::Domain::general &&
+                         instruction.operation == Operation::move && !instruction.access;
+    dropped[i] = is_copy && instruction.extension < isa::Extension::avx;
+    if (is_floating && instruction.operation == Operation::add && product &&
+        !(instruction.access && path[*product]->access)) {
+      dropped[instruction.access ? *product : i] = true;
+      result.fused.push_back(path[*product]->address);
+    }
+    const std::optional<std::size_t> made = is_floating && instruction.operation == Operation::multiply ? i
+                                            : is_copy ? product
+                                                      : std::nullopt;
+    instruction.writes.for_each(
+        [&](isa::Register reg) { product_in[reg] = isa::is_vector(reg) ? made : std::nullopt; });
+  }
+  for (std::size_t i = 0; i < path.size(); ++i) {
+    if (!dropped[i]) result.path.push_back(path[i]);
+  }
+  return result;
+}
+
+double path_cycles_if(const HotCode& code, const CoreChange& change) {
+  const auto bounds_of = [&](std::span<const Instruction* const> path) {
+    return quality::cycles_if(change.loop, path, code.is_innermost(), *code.module.cpu,
+                              code.module.decoder->convention());
+  };
+  const quality::CycleBounds bounds = bounds_of(code.path);
+  if (!change.native_cpu || !code.module.cpu->has(isa::Extension::fma)) return bounds.cycles();
+  const FusedPath fused = fuse(code.path);
+  quality::CycleBounds shorter = bounds_of(fused.path);
+  const std::vector<LinkAddress>& chain = code.quality.estimate.critical_dependency;
+  const bool chain_fuses = std::ranges::find_first_of(chain, fused.fused) != chain.end();
+  shorter.dependency = bounds.dependency * (chain_fuses ? fused_latency_share : 1);
+  return shorter.cycles();
+}
+
+/// A vector loop leaves a remainder to scalar code, and costs something to enter.
+double with_remainder(const HotCode& code, const CoreChange& change, double cycles) {
+  const std::optional<double> trips = code.source_trips();
+  if (!trips || *trips <= 0) return cycles;
+  const unsigned bits =
+      change.loop.vector_bits != 0 ? change.loop.vector_bits : code.module.cpu->vector_bits();
+  const double lanes = std::max(1U, bits / code.element_bits());
+  const double left_share = std::min(*trips, (lanes - 1) / 2) / *trips;
+  const double entry_cycles = code.vector_bits() == 0 ? vector_entry_cycles / *code.trips() : 0;
+  return (1 - left_share) * cycles + left_share * code.quality.cycles + entry_cycles;
+}
+
+bool has_early_exit(const HotCode& code) {
+  const flow::FunctionFlow& flow = code.function.code->flow;
+  const std::vector<flow::BlockId>& blocks = flow.forest.loops[code.loop->flow_loop].blocks;
+  const auto is_outside = [&](flow::BlockId block) { return !std::ranges::binary_search(blocks, block); };
+  // Compilers copy the closing test into several paths, but one path passes it only once.
+  return std::ranges::count_if(code.quality.main_path, [&](flow::BlockId block) {
+           return std::ranges::any_of(flow.graph.blocks[block].successors, is_outside);
+         }) > 1;
+}
+
+}  // namespace
+
+double core_cycles_if(const HotCode& code, const CoreChange& change) {
+  const double before = path_cycles_if(code, {});
+  if (before <= 0) return code.quality.cycles;
+  const double cycles = code.quality.cycles * path_cycles_if(code, change) / before;
+  return change.loop.vectorize == Vectorize::no ? cycles : with_remainder(code, change, cycles);
+}
+
+CoreChange vectorized_for_this_cpu(const HotCode& code) {
+  return {.loop = {.vectorize = Vectorize::like_a_compiler},
+          .native_cpu = !code.toolchain.is_on(Switch::native_cpu)};
+}
+
+CoreChange vectorized_by_present_flags(const HotCode& code) {
+  const Toolchain& toolchain = code.toolchain;
+  const bool may_reorder =
+      code.carried() != quality::Carried::floating_reduction || toolchain.is_on(Switch::reorder_sums);
+  if (!toolchain.is_on(Switch::vectorize) || toolchain.flag_against_vectors() || !may_reorder ||
+      !iterations_are_independent(code))
+    return {};
+  return {.loop = {.vectorize = Vectorize::like_a_compiler, .vector_bits = toolchain.vector_bits()}};
+}
+
+bool iterations_are_independent(const HotCode& code) {
+  if (!code.is_innermost() || code.quality.partial || code.carried() == quality::Carried::recurrence)
+    return false;
+  // Two iterations may store through the same index.
+  const bool scatters = std::ranges::any_of(code.quality.streams, [](const quality::Stream& stream) {
+    return stream.stores && stream.stride == quality::Stride::indirect;
+  });
+  return !scatters && !code.has(Operation::atomic) && !has_early_exit(code);
+}
+
+}  // namespace loopglass::advice

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "advice/hot_code.h"
+
+// What a change does to the cycles of an iteration while its data are in L1.
+namespace loopglass::advice {
+
+struct CoreChange {
+  quality::LoopChange loop;
+  bool native_cpu = false;  // Code for any x86-64 gets fused multiply-adds and three operands.
+};
+
+/// Cycles of the changed code for the work of one present iteration, remainder included.
+double core_cycles_if(const HotCode& code, const CoreChange& change);
+
+/// Vectorized as a compiler would, for this CPU at its full width.
+CoreChange vectorized_for_this_cpu(const HotCode& code);
+
+/// Vectorized if the compiler, with its present flags, would do so once nothing else were in the way.
+CoreChange vectorized_by_present_flags(const HotCode& code);
+
+/// Whether nothing in the code forbids running its iterations side by side, calls apart.
+bool iterations_are_independent(const HotCode& code);
+
+}  // namespace loopglass::advice

@@ -1,0 +1,101 @@
+#include "advice/forecast.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace loopglass::advice {
+namespace {
+
+/// Computing and fetching overlap, but not fully: 1 would add their times, and infinity take the larger.
+constexpr double overlap_exponent = 2.5;
+/// The cycle model and the clock may be off by this much without any cause to look for.
+constexpr double model_tolerance = 1.15;
+/// Unmeasured, a loop may find half its lines in a nearer cache than its footprint suggests.
+constexpr double unmeasured_traffic_share = 0.5;
+/// A mispredicted branch costs about 16 cycles, and at most every other one is.
+constexpr double most_cycles_per_branch = 12;
+constexpr double most_cycles_per_entry = 20;
+
+/// The part that, overlapped with `other`, takes `total`.
+double overlapped_rest(double total, double other) {
+  if (total <= other) return 0;
+  return std::pow(std::pow(total, overlap_exponent) - std::pow(other, overlap_exponent),
+                  1 / overlap_exponent);
+}
+
+std::optional<double> measured_cycles_of(const HotCode& code) {
+  const std::optional<profile::Counted>& counted = code.figures.counted;
+  if (!counted || !counted->cycles_per_iteration) return std::nullopt;
+  // A function's figure covers its loops too.
+  return *counted->cycles_per_iteration * code.timing.times.cpu_time_s /
+         code.figures.timing->times.cpu_time_s;
+}
+
+}  // namespace
+
+double Budget::cycles() const {
+  return std::pow(std::pow(core, overlap_exponent) + std::pow(memory, overlap_exponent),
+                  1 / overlap_exponent) +
+         stalls;
+}
+
+Forecast::Forecast(const HotCode& code)
+    : code_(code),
+      hierarchy_(code),
+      traffic_(traffic_of(code, false)),
+      measured_cycles_(measured_cycles_of(code)) {
+  now_.core = std::max(code.quality.cycles, 0.1);
+  level_ = hierarchy_.home().value_or(0);
+  if (measured_cycles_) {
+    explain_measurement();
+  } else {
+    now_.memory = unmeasured_traffic_share * hierarchy_.cycles_for(traffic_, level_);
+  }
+}
+
+void Forecast::explain_measurement() {
+  const double measured = *measured_cycles_;
+  const bool is_indirect = code_.quality.strides.indirect > 0;
+  const bool footprint_is_whole = hierarchy_.home() && !code_.loop->observed->footprint_is_partial;
+  // A loop that is faster than its data's home reuses them from a nearer level.
+  if (!footprint_is_whole && (is_indirect || measured > 2 * now_.core)) level_ = hierarchy_.size() - 1;
+  while (level_ > 0 && hierarchy_.cycles_for(traffic_, level_) > 1.5 * measured) --level_;
+  now_.memory = std::min(hierarchy_.cycles_for(traffic_, level_), measured);
+
+  const double data_branches = code_.quality.dependences ? code_.quality.dependences->data_branches : 0;
+  const double most_stalls = data_branches * most_cycles_per_branch +
+                             most_cycles_per_entry / std::max(1.0, code_.trips().value_or(1e9));
+  const double unexplained = std::max(0.0, measured - model_tolerance * now_.cycles());
+  // Strided and indirect accesses miss caches and TLBs in ways that no bandwidth describes.
+  const bool is_irregular = level_ > 0 && (is_indirect || traffic_.strided_lines + traffic_.paged_lines > 0);
+  now_.stalls = std::min(unexplained, is_irregular ? most_stalls / 2 : most_stalls);
+  if (is_irregular || now_.memory > now_.core / 2) {
+    now_.memory = std::max(now_.memory, overlapped_rest(measured - now_.stalls, model_tolerance * now_.core));
+  }
+  // What is still unexplained slows the changed loop alike, as a busy sibling thread or a long chain does.
+  const double scale = (measured - now_.stalls) / (now_.cycles() - now_.stalls);
+  if (scale > 1) now_.stalls /= scale;
+}
+
+bool Forecast::waits_for_memory() const {
+  const double share = measured_cycles_ ? 1 : unmeasured_traffic_share;
+  return level_ > 0 && now_.memory / share > 1.2 * now_.core;
+}
+
+double Forecast::thread_scaling(unsigned threads) const {
+  return speedup(
+      {now_.core / threads, now_.memory / hierarchy_.scaling(level_, threads), now_.stalls / threads});
+}
+
+Budget Forecast::with(const CoreChange& change) const {
+  return {core_cycles_if(code_, change), now_.memory, now_.stalls};
+}
+
+double Forecast::contiguous_memory_cycles() const {
+  // The same data are still read, from the level that holds them all.
+  const double cycles =
+      hierarchy_.cycles_for(traffic_of(code_, true), std::max(level_, hierarchy_.home().value_or(0)));
+  return std::min(now_.memory, measured_cycles_ ? cycles : unmeasured_traffic_share * cycles);
+}
+
+}  // namespace loopglass::advice

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "advice/core_model.h"
+#include "advice/traffic.h"
+
+namespace loopglass::advice {
+
+/// Where the cycles of one iteration go.
+struct Budget {
+  double core = 0;    // With the data in L1.
+  double memory = 0;  // To bring the data. The core works meanwhile.
+  double stalls = 0;  // Mispredicted branches and entering the loop, which nothing hides.
+
+  double cycles() const;
+};
+
+/// Explains an iteration's time, and says what a change would make of it.
+class Forecast {
+ public:
+  explicit Forecast(const HotCode& code);
+
+  const Budget& now() const { return now_; }
+  /// From the counting run.
+  std::optional<double> measured_cycles() const { return measured_cycles_; }
+  /// Unless the data are known to be in L1, a gain is only a ceiling until the cycles are measured.
+  bool gives_ceilings() const { return !measured_cycles_ && hierarchy_.home() != 0; }
+  bool waits_for_memory() const;
+  /// The level that the data come from, as far as is known.
+  const std::string& level_name() const { return hierarchy_.name(level_); }
+  double thread_scaling(unsigned threads) const;
+
+  /// The budget with the core's part changed.
+  Budget with(const CoreChange& change) const;
+  /// The memory's part, if every stream used its cache lines whole.
+  double contiguous_memory_cycles() const;
+  double speedup(const Budget& after) const { return now_.cycles() / after.cycles(); }
+
+ private:
+  void explain_measurement();
+
+  const HotCode& code_;
+  Hierarchy hierarchy_;
+  Traffic traffic_;
+  std::optional<double> measured_cycles_;
+  std::size_t level_ = 0;
+  Budget now_;
+};
+
+}  // namespace loopglass::advice

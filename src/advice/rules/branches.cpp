@@ -1,0 +1,71 @@
+#include "advice/rules.h"
+
+namespace loopglass::advice {
+namespace {
+
+/// Without branches, every block of the body runs in every iteration.
+HotCode with_all_blocks(const HotCode& code) {
+  HotCode flat = code;
+  flat.path.clear();
+  const flow::FunctionFlow& flow = code.function.code->flow;
+  for (const flow::BlockId block : flow.forest.loops[code.loop->flow_loop].own_blocks) {
+    for (const isa::Instruction& instruction : flow.graph.instructions_of(block)) {
+      if (instruction.control == isa::Control::next) flat.path.push_back(&instruction);
+    }
+  }
+  return flat;
+}
+
+std::vector<LinkAddress> inner_branches(const HotCode& code) {
+  std::vector<LinkAddress> addresses;
+  for (const isa::Instruction* instruction : code.path) {
+    if (instruction->control == isa::Control::branch) addresses.push_back(instruction->address);
+  }
+  if (!addresses.empty()) addresses.pop_back();
+  return addresses;
+}
+
+}  // namespace
+
+Finding branches(const HotCode& code, const Forecast& forecast) {
+  if (!code.is_innermost() || !code.quality.dependences || code.quality.dependences->data_branches < 0.5 ||
+      !code.regular_callees().empty())
+    return std::nullopt;
+  const Toolchain& toolchain = code.toolchain;
+  // The only branch may be the test that lets a square root set errno.
+  if (code.has(isa::Operation::square_root) && !toolchain.is_on(Switch::no_math_errno) &&
+      code.quality.dependences->data_branches < 1.5)
+    return std::nullopt;
+  const bool can_vectorize = iterations_are_independent(code) && code.vector_bits() == 0 &&
+                             code.carried() != quality::Carried::floating_reduction;
+  const bool mispredicts = forecast.now().stalls > 0.3 * forecast.now().cycles();
+  if (!mispredicts && !can_vectorize) return std::nullopt;
+
+  const HotCode flat = with_all_blocks(code);
+  const double growth =
+      std::max(1.0, static_cast<double>(flat.path.size()) / std::max(code.quality.instructions, 1.0));
+  Budget after = forecast.now();
+  after.stalls = 0;
+  after.core = growth * (can_vectorize ? core_cycles_if(flat, vectorized_for_this_cpu(code)) : after.core);
+
+  std::string evidence = fmt::format(
+      "{} an iteration{} depend{} on the data", about(code.quality.dependences->data_branches, "branch"),
+      code.on_lines(inner_branches(code)), about(code.quality.dependences->data_branches) == "1" ? "s" : "");
+  evidence +=
+      mispredicts
+          ? fmt::format(", and an iteration takes {} where the core needs {}: the CPU often guesses wrong.",
+                        about(*forecast.measured_cycles(), "cycle"), about(code.quality.cycles))
+          : ", which keeps the loop scalar.";
+  const std::string flags = can_vectorize ? toolchain.flags_for({Switch::vectorize, Switch::no_trapping_math,
+                                                                 Switch::native_cpu, Switch::widest_vectors})
+                                          : "";
+  return forecasting(
+      {.title = "Replace branches by selections",
+       .evidence = evidence,
+       .cure = fmt::format("Compute both sides and select the result with {}, so that every load and store "
+                           "is unconditional{}.",
+                           toolchain.is_fortran() ? "`merge`" : "`? :`", and_build_with(flags))},
+      forecast, after);
+}
+
+}  // namespace loopglass::advice

@@ -1,0 +1,153 @@
+#include "advice/rules.h"
+
+#include <algorithm>
+#include <array>
+
+namespace loopglass::advice {
+namespace {
+
+using profile::Callee;
+using profile::Category;
+
+/// The call, the return, and the registers that are saved around them.
+constexpr double call_cycles = 5;
+/// A vector routine of libmvec takes about this many times as long as its scalar twin.
+constexpr double vector_routine_cost = 1.5;
+
+constexpr std::array one_instruction = {"fmin", "fmax", "floor", "ceil", "trunc", "rint", "nearbyint"};
+constexpr std::array with_vector_twin = {"exp",  "log",   "pow",   "sin",   "cos",   "tan",  "tanh", "sinh",
+                                         "cosh", "atan",  "atan2", "asin",  "acos",  "erf",  "erfc", "exp2",
+                                         "log2", "log10", "cbrt",  "hypot", "expm1", "log1p"};
+
+template <std::size_t N>
+bool is_among(const std::array<const char*, N>& names, const Callee* callee) {
+  return std::ranges::any_of(
+      names, [&](const std::string& name) { return callee->name == name || callee->name == name + 'f'; });
+}
+
+/// The loop's time with its callees, in units of its own time.
+struct Shares {
+  double own = 1;
+  double callees = 0;
+  double calls = 0;  // An iteration.
+};
+
+Shares shares_of(const HotCode& code, std::span<const Callee* const> callees) {
+  Shares shares;
+  for (const Callee* callee : callees) {
+    shares.callees += callee->coverage_pct.value_or(0) / code.timing.times.coverage_pct;
+    shares.calls += callee->calls_per_iteration;
+  }
+  return shares;
+}
+
+/// The share of the loop's own time that is left once the calls are gone and it is rebuilt as `change` says.
+double own_share_after(const HotCode& code, const Forecast& forecast, CoreChange change) {
+  HotCode without_calls = code;
+  std::erase_if(without_calls.path,
+                [](const isa::Instruction* instruction) { return instruction->is_call(); });
+  change.loop.without_spills = true;
+  Budget after = forecast.now();
+  after.core = core_cycles_if(without_calls, change);
+  return 1 / forecast.speedup(after);
+}
+
+bool would_vectorize(const HotCode& code) {
+  return iterations_are_independent(code) && code.quality.dependences->data_branches < 0.5;
+}
+
+Proposal inline_simple_math(const HotCode& code, const Forecast& forecast, const Shares& shares) {
+  const std::string flags =
+      code.toolchain.flags_for({Switch::finite_math, Switch::no_trapping_math, Switch::native_cpu});
+  Proposal proposal = flags.empty() ? Proposal{.title = "Replace the calls by comparisons",
+                                               .cure = "Write them as plain comparisons or casts."}
+                                    : build_with(flags,
+                                                 " Each call then becomes one instruction. The program must "
+                                                 "not rely on NaN, infinities or the sign of zero.");
+  const CoreChange change = would_vectorize(code) && code.toolchain.is_on(Switch::vectorize)
+                                ? vectorized_for_this_cpu(code)
+                                : CoreChange();
+  proposal.speedup = (shares.own + shares.callees) / own_share_after(code, forecast, change);
+  return proposal;
+}
+
+Finding use_vector_math(const HotCode& code, const Forecast& forecast, const Shares& shares) {
+  if (!would_vectorize(code) || code.toolchain.is_on(Switch::vector_math)) return std::nullopt;
+  const Switch errno_switch = code.toolchain.is_gcc() ? Switch::vector_math : Switch::no_math_errno;
+  Proposal proposal = build_with(
+      code.toolchain.flags_for({Switch::vectorize, Switch::vector_math, errno_switch, Switch::native_cpu}),
+      " The compiler then calls glibc's vector routines, which round differently.");
+  const double lanes = std::min(256U, code.module.cpu->vector_bits()) / code.element_bits();
+  proposal.speedup =
+      (shares.own + shares.callees) / (own_share_after(code, forecast, vectorized_for_this_cpu(code)) +
+                                       shares.callees * vector_routine_cost / lanes);
+  return proposal;
+}
+
+Finding inline_own_function(const HotCode& code, const Forecast& forecast, const Shares& shares,
+                            const Callee& callee) {
+  const auto function = std::ranges::find(code.profile.functions, callee.name, &profile::Function::name);
+  if (function == code.profile.functions.end() || !function->quality || !function->loops.empty())
+    return std::nullopt;
+  const double before = forecast.measured_cycles()
+                            ? *forecast.measured_cycles() * (shares.own + shares.callees)
+                            : code.quality.cycles + shares.calls * (function->quality->cycles + call_cycles);
+  const double after =
+      std::max(before - shares.calls * call_cycles,
+               code.quality.cycles * own_share_after(code, forecast, {}) / 2 + function->quality->cycles / 2);
+  const std::string flag = code.toolchain.flags_for({Switch::inline_across_files});
+  return Proposal{
+      .title = fmt::format("Inline `{}`", callee.name),
+      .cure = fmt::format("Let the compiler inline it: define it in the same file or a header{}.",
+                          flag.empty() ? "" : fmt::format(", or compile and link with `{}`", flag)),
+      .speedup = before / after};
+}
+
+Finding choose_cure(const HotCode& code, const Forecast& forecast, std::span<const Callee* const> callees) {
+  const Shares shares = shares_of(code, callees);
+  const auto is_simple = [](const Callee* callee) { return is_among(one_instruction, callee); };
+  const auto has_twin = [&](const Callee* callee) {
+    return is_simple(callee) || is_among(with_vector_twin, callee);
+  };
+  if (std::ranges::all_of(callees, is_simple)) return inline_simple_math(code, forecast, shares);
+  if (std::ranges::all_of(callees, has_twin)) return use_vector_math(code, forecast, shares);
+
+  const auto allocates = [](const Callee* callee) {
+    return callee->category == Category::memory && !callee->name.starts_with("mem");
+  };
+  std::vector<const Callee*> allocators;
+  std::ranges::copy_if(callees, std::back_inserter(allocators), allocates);
+  if (const double spent = shares_of(code, allocators).callees; spent > 0.1 * (shares.own + shares.callees)) {
+    return Proposal{
+        .title = "Allocate outside the loop",
+        .cure = "Allocate once before the loop and reuse the memory, or use an array of fixed size.",
+        .speedup = (shares.own + shares.callees) / (shares.own + shares.callees - spent)};
+  }
+  return callees.front()->category == Category::exe && code.is_innermost()
+             ? inline_own_function(code, forecast, shares, *callees.front())
+             : std::nullopt;
+}
+
+}  // namespace
+
+Finding call_in_loop(const HotCode& code, const Forecast& forecast) {
+  const std::vector<const Callee*> callees = code.regular_callees();
+  if (callees.empty() || code.timing.samples == 0) return std::nullopt;
+  Finding finding = choose_cure(code, forecast, callees);
+  if (!finding) return std::nullopt;
+
+  const Shares shares = shares_of(code, callees);
+  std::vector<std::string> names;
+  for (const Callee* callee : std::span(callees).first(std::min<std::size_t>(callees.size(), 3)))
+    names.push_back(fmt::format("`{}`", callee->name));
+  finding->evidence =
+      fmt::format("It makes {} an iteration, to {}", about(shares.calls, "call"), listed(names));
+  finding->evidence += shares.callees > 0 ? fmt::format(", where {:.0f}% of its time goes.",
+                                                        100 * shares.callees / (shares.own + shares.callees))
+                                          : ".";
+  finding->affected_s = code.timing.times.max_thread_time_s * (shares.own + shares.callees);
+  finding->is_ceiling = forecast.gives_ceilings();
+  return finding;
+}
+
+}  // namespace loopglass::advice

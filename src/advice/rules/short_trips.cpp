@@ -1,0 +1,85 @@
+#include "advice/rules.h"
+
+#include <algorithm>
+
+namespace loopglass::advice {
+namespace {
+
+/// Compilers unroll a loop of constant length completely up to about this.
+constexpr double most_trips = 12;
+/// Unrolled, this much of the control of the loops, and of the set-up around them, goes away.
+constexpr double overhead_removed = 0.7;
+
+const char* const cure =
+    "If that length is fixed, make it a compile-time constant, so that the loop is unrolled away. Otherwise "
+    "reorder the loops so that a long one is innermost.";
+
+double speedup_without_control(const HotCode& code) {
+  const Forecast forecast(code);
+  Budget after = forecast.with({.loop = {.without_scalar_integer = true}});
+  after.stalls = 0;
+  return forecast.speedup(partly(forecast.now(), after, overhead_removed));
+}
+
+/// The vector loop is skipped, and its remainder, unrolled into the loop around it, does the work.
+Finding remainder_in_parent(const HotCode& code) {
+  const auto idle_vector_loop = std::ranges::find_if(code.loop->children, [&](profile::LoopId id) {
+    const profile::Loop& child = code.profile.loops[id];
+    return child.quality->vectorization_ratio_pct > 50 && 20 * child.inclusive->samples < code.timing.samples;
+  });
+  if (idle_vector_loop == code.loop->children.end() || code.vector_bits() > 0 || code.quality.flops == 0)
+    return std::nullopt;
+  const std::optional<double> needed = code.profile.loops[*idle_vector_loop].quality->elements_per_iteration;
+  return Proposal{
+      .title = "Make the short loop's length constant, or move it outwards",
+      .evidence = fmt::format("The vector loop inside it (loop {}) hardly runs, as it gets fewer than the {} "
+                              "it needs. The scalar remainder and the tests around it take the time.",
+                              *idle_vector_loop, needed ? about(*needed, "element") : "elements"),
+      .cure = cure,
+      .speedup = speedup_without_control(code)};
+}
+
+}  // namespace
+
+Finding short_trips(const HotCode& code, const Forecast& forecast) {
+  if (code.loop == nullptr || !code.regular_callees().empty()) return std::nullopt;
+  Finding finding;
+  if (!code.is_innermost()) {
+    finding = remainder_in_parent(code);
+  } else if (code.source_trips() && *code.source_trips() <= most_trips &&
+             code.loop->version != quality::Version::peel) {
+    // The tail of a long vector loop is short by nature.
+    const auto runs_long = [](const profile::Loop* other) {
+      return other->version == quality::Version::main && other->timing->samples > 0;
+    };
+    if (code.loop->version == quality::Version::tail && std::ranges::any_of(code.other_versions(), runs_long))
+      return std::nullopt;
+
+    double before_s = code.timing.times.max_thread_time_s;
+    double after_s = before_s / speedup_without_control(code);
+    if (code.loop->parent) {
+      const HotCode outer(code.profile, code.function, &code.profile.loops[*code.loop->parent],
+                          code.toolchain);
+      const double share =
+          code.timing.times.cpu_time_s /
+          std::max(outer.loop->inclusive->times.cpu_time_s - outer.timing.times.cpu_time_s, 1e-9);
+      const double outer_s = share * outer.timing.times.max_thread_time_s;
+      const double control_share =
+          outer.quality.flops == 0 ? overhead_removed : 1 - 1 / speedup_without_control(outer);
+      before_s += outer_s;
+      after_s += outer_s * (1 - control_share);
+    }
+    finding =
+        Proposal{.title = "Make the short loop's length constant, or move it outwards",
+                 .evidence = fmt::format(
+                     "It runs only {} each time, so entering and leaving it cost about as much as its work.",
+                     about(*code.source_trips(), "iteration")),
+                 .cure = cure,
+                 .speedup = before_s / after_s,
+                 .affected_s = before_s};
+  }
+  if (finding) finding->is_ceiling = forecast.gives_ceilings();
+  return finding;
+}
+
+}  // namespace loopglass::advice

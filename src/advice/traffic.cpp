@@ -1,0 +1,84 @@
+#include "advice/traffic.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace loopglass::advice {
+namespace {
+
+using quality::Stream;
+using quality::Stride;
+
+constexpr std::int64_t page_bytes = 4096;
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+}  // namespace
+
+bool wastes_lines(const Stream& stream, unsigned line_bytes) {
+  if (stream.stride != Stride::n || !stream.step_bytes) return false;
+  return 2 * stream.used_bytes < std::min<std::int64_t>(std::abs(*stream.step_bytes), line_bytes);
+}
+
+Traffic traffic_of(const HotCode& code, bool contiguous) {
+  const double line_bytes = code.module.cpu->cache_line_bytes();
+  Traffic traffic;
+  for (const Stream& stream : code.quality.streams) {
+    if (stream.stride == Stride::zero) continue;
+    const bool is_known = stream.step_bytes && stream.stride != Stride::indirect;
+    const double step = is_known ? static_cast<double>(std::abs(*stream.step_bytes)) : stream.used_bytes;
+    if (!contiguous && step >= 2 * line_bytes && step > 2 * stream.used_bytes) {
+      (step >= page_bytes ? traffic.paged_lines : traffic.strided_lines) +=
+          std::ceil(stream.used_bytes / line_bytes);
+      continue;
+    }
+    const double bytes = contiguous ? std::min<double>(step, stream.used_bytes) : step;
+    traffic.streamed_bytes += bytes;
+    if (stream.stores) traffic.written_bytes += bytes;
+  }
+  return traffic;
+}
+
+Hierarchy::Hierarchy(const HotCode& code) {
+  if (!code.profile.calibration) {
+    levels_ = {{"L1", 0, 0, 0, 0, unlimited},
+               {"L2", 1.0 / 32, 1.0 / 32, 2, 4, unlimited},
+               {"L3", 1.0 / 16, 1.0 / 24, 4, 8, unlimited},
+               {"memory", 1.0 / 6, 1.0 / 12, 12, 24, 4}};
+  } else {
+    const machine::Calibration& calibration = *code.profile.calibration;
+    const double threads =
+        std::max(1.0, 1.0 * code.timing.threads / static_cast<double>(code.profile.run->hosts.size()));
+    for (const machine::MemoryLevel& level : calibration.levels) {
+      const auto cycles_per_byte = [&](double one_core, double all_cores) {
+        return calibration.clock_hz / std::min(one_core, std::max(one_core, all_cores) /
+                                                             std::min<double>(threads, calibration.cores));
+      };
+      // For each 3 bytes that a triad's instructions move, 3 are fetched and 1 is written back.
+      const double triad = cycles_per_byte(level.core_bytes_per_s, level.all_cores_bytes_per_s);
+      const double read =
+          std::min(triad, cycles_per_byte(level.core_read_bytes_per_s, level.all_cores_read_bytes_per_s));
+      levels_.push_back({level.name, read, 3 * (triad - read),
+                         level.line_walk_ns * 1e-9 * calibration.clock_hz,
+                         level.page_walk_ns * 1e-9 * calibration.clock_hz,
+                         std::max(1.0, level.all_cores_bytes_per_s / level.core_bytes_per_s)});
+    }
+  }
+  if (code.loop == nullptr || !code.loop->data_level) return;
+  const auto home = std::ranges::find(levels_, *code.loop->data_level, &Level::name);
+  if (home != levels_.end()) home_ = home - levels_.begin();
+}
+
+double Hierarchy::cycles_for(const Traffic& traffic, std::size_t level) const {
+  if (level == 0) return 0;  // The cycle model covers L1.
+  const Level& costs = levels_[level];
+  return traffic.streamed_bytes * costs.read_cycles_per_byte +
+         traffic.written_bytes * costs.write_cycles_per_byte + traffic.strided_lines * costs.line_cycles +
+         traffic.paged_lines * costs.page_cycles;
+}
+
+double Hierarchy::scaling(std::size_t level, unsigned threads) const {
+  return std::min<double>(threads, levels_[level].most_scaling);
+}
+
+}  // namespace loopglass::advice
