@@ -6,6 +6,7 @@ option(LOOPGLASS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSani
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Precompile.cmake)
 include(cmake/Modules.cmake)
 
 # In dependency order: a folder may use only those before it.

@@ -10,6 +10,7 @@ function(loopglass_module name)
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${target} PUBLIC ${arg_USES} sanitizers)
+  loopglass_use_precompiled(${target} source)
 endfunction()
 
 # Dependencies run one way: a folder can use only folders that were defined before it.

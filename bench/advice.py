@@ -1,0 +1,106 @@
+#!/usr/bin/env python3
+"""Follows the advice on each pair, and prints the promised gain beside the measured one.
+
+Usage: advice.py [WORD...]   Only the pairs whose rule or command holds one of the words.
+"""
+
+import sys
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from statistics import median
+
+from advice_pairs import HELD_OUT, TUNING, Pair
+from common import LOOPGLASS, ROOT, Json, build, call, fresh, report_of, show
+
+ROUNDS = 3
+TUNED_PROMISE = 1.3
+
+
+@dataclass
+class Result:
+    pair: Pair
+    rule: str
+    promised: float | None
+    measured: float
+    ceiling: float
+    promised_after: float
+
+    def factor(self, promise: float) -> float:
+        return max(promise / self.measured, self.measured / promise)
+
+
+@cache
+def binary_of(source: str, compiler: str) -> Path:
+    return build(ROOT / "bench/pairs" / source, compiler, "-lm")
+
+
+def hottest_loop(command: list[str | Path], kernel: str) -> Json:
+    """The kernel's loop with most time, from a counted run."""
+    experiment = fresh("experiment")
+    call([LOOPGLASS, "run", "--count", "-o", experiment, "--", *command])
+    loops = [loop for loop in report_of(experiment)["loops"] if kernel in loop["function"]]
+    hottest: Json = max(loops, key=lambda loop: loop["exclusive"]["coverage_pct"]
+                        + sum(callee["coverage_pct"] or 0 for callee in loop["callees"]) / 2)
+    return hottest
+
+
+def follow(pair: Pair) -> Result:
+    source, *arguments = pair.command.split()
+    slow, fast = ([binary_of(source, f"{pair.compiler} {flags}"), *arguments] for flags in (pair.before, pair.after))
+    before_s, after_s = map(min, zip(*[(float(call(slow)), float(call(fast))) for _ in range(ROUNDS)]))
+    loop = min((hottest_loop(slow, arguments[0]) for _ in range(2)), key=lambda one: one["exclusive"]["max_thread_time_s"])
+    first = loop["advice"][0] if loop["advice"] else {"rule": "none", "expected_speedup": None}
+    still = [advice["expected_speedup"] or 1 for advice in hottest_loop(fast, arguments[0])["advice"] if advice["rule"] == pair.rule]
+    return Result(pair, first["rule"], first["expected_speedup"], before_s / after_s,
+                  loop["quality"]["speedup_if_fully_vectorized"], max(still, default=1))
+
+
+def print_row(result: Result) -> None:
+    promised = f"{result.promised:.2f}" if result.promised else "-"
+    wrong = "" if result.rule == result.pair.rule else f"  but the first advice is {result.rule}"
+    again = f"  promises {result.promised_after:.2f} again" if result.promised_after > TUNED_PROMISE else ""
+    print(f"{result.pair.rule:17}{result.pair.command:30}{result.pair.compiler.split()[0]:11}"
+          f"{promised:>8}{result.measured:9.2f}{result.ceiling:8.2f}{wrong}{again}", flush=True)
+
+
+def summarize(results: list[Result]) -> None:
+    named = [result for result in results if result.rule == result.pair.rule]
+    show("first advice names the cure", f"{len(named)} of {len(results)}", "90%", len(named) >= 0.9 * len(results))
+    # A pair whose first advice is another counts as a miss; memory-bound makes no promise.
+    promising = [result for result in results if result.pair.rule != "memory-bound"]
+    errors = [abs((result.promised or 1) / result.measured - 1) for result in promising]
+    close = [result for result in named if result.promised and result.factor(result.promised) <= 1.5]
+    baseline = median(abs(result.ceiling / result.measured - 1) for result in promising)
+    show("median error", f"{median(errors):.0%}; of the fully vectorized ceiling {baseline:.0%}", "20%", median(errors) <= 0.2)
+    show("within a factor of 1.5", f"{len(close)} of {len(promising)}", "90%", len(close) >= 0.9 * len(promising))
+    repeated = sum(result.promised_after > TUNED_PROMISE for result in results)
+    show("cured loops that are promised the same cure again", str(repeated), "0", repeated == 0)
+
+
+def check_dgemm() -> None:
+    experiment = fresh("dgemm")
+    binary = build(ROOT / "bench/pairs/tuned.c", "gcc -O2 -g", "-lopenblas")
+    call([LOOPGLASS, "run", "--count", "-o", experiment, "--", binary], {"OPENBLAS_NUM_THREADS": "1"})
+    loops = [loop for loop in report_of(experiment)["loops"] if "blas" in loop["module"]]
+    most = max((advice["expected_speedup"] or 1 for loop in loops for advice in loop["advice"]), default=1)
+    show("largest promise for OpenBLAS's dgemm", f"{most:.2f}", str(TUNED_PROMISE), most <= TUNED_PROMISE)
+
+
+def main(words: list[str]) -> None:
+    for title, pairs in (("Tuning pairs", TUNING), ("Held-out pairs", HELD_OUT)):
+        chosen = [pair for pair in pairs if not words or any(word in f"{title} {pair.rule} {pair.command}" for word in words)]
+        if not chosen:
+            continue
+        print(f"\n{title:58}promised measured ceiling")
+        results = []
+        for pair in chosen:
+            results.append(follow(pair))
+            print_row(results[-1])
+        summarize(results)
+    if not words:
+        check_dgemm()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

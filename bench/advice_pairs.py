@@ -1,0 +1,58 @@
+"""The before-and-after pairs: a slow loop, the rule that names its cure, and how the cure is applied."""
+
+from dataclasses import dataclass
+
+NATIVE = "-O3 -march=native -mprefer-vector-width=512"
+GCC = "gcc -g"
+CLANG = "clang-22 -g -grecord-command-line"
+GXX = "g++ -g -std=c++17"
+CLANGXX = "clang++-22 -g -grecord-command-line -std=c++17"
+GFORTRAN = "gfortran -g -fno-inline -fno-loop-interchange"
+
+
+@dataclass(frozen=True)
+class Pair:
+    rule: str
+    command: str  # The source in pairs/, the kernel, and its size.
+    compiler: str
+    before: str
+    after: str
+
+
+def edit(rule: str, command: str, compiler: str, flags: str, more: str = "") -> Pair:
+    """A pair whose cure changes the source."""
+    return Pair(rule, command, compiler, flags, f"{flags} -DCURED {more}")
+
+
+# The rules were written, and their constants set, with these.
+TUNING = [
+    Pair("optimize-build", "arithmetic.c blend 800", GCC, "-O0", "-O2"),
+    Pair("vectorize", "arithmetic.c blend 800", GCC, "-O2", NATIVE),
+    Pair("vectorize", "arithmetic.c blend 12000", CLANG, f"{NATIVE} -fno-vectorize -fno-slp-vectorize", NATIVE),
+    Pair("vectorize", "arithmetic.c lengths 800", GCC, NATIVE, f"{NATIVE} -fno-math-errno"),
+    Pair("vectorize", "fields.F90 pressure 32", GFORTRAN, "-O2", NATIVE),
+    Pair("widen-vectors", "arithmetic.c blend 800", CLANG, "-O3", NATIVE),
+    edit("break-dependency", "arithmetic.c distance 1200", GCC, NATIVE, "-fopenmp-simd"),
+    edit("break-dependency", "arithmetic.c distance 1200", CLANG, NATIVE, "-fopenmp-simd"),
+    edit("break-dependency", "arithmetic.c smooth 800", GCC, "-O2 -march=native"),
+    edit("avoid-division", "arithmetic.c normalize 800", CLANG, NATIVE),
+    edit("conversions", "arithmetic.c damp 2000", GCC, NATIVE),
+    Pair("call-in-loop", "arithmetic.c decay 800", GCC, NATIVE, f"{NATIVE} -ffast-math"),
+    Pair("call-in-loop", "arithmetic.c limit 800", GCC, NATIVE, f"{NATIVE} -ffinite-math-only -fno-signed-zeros -fno-trapping-math"),
+    edit("call-in-loop", "structure.cpp fluxes", GXX, "-O2"),
+    edit("call-in-loop", "structure.cpp elements", CLANGXX, "-O2"),
+    edit("fix-stride", "access.c relax 2500", GCC, "-O2 -march=native"),
+    edit("fix-stride", "access.c drift 1000000", CLANG, NATIVE),
+    edit("fix-stride", "fields.F90 advance 500", GFORTRAN, NATIVE),
+    edit("memory-bound", "access.c stream 20000000", GCC, NATIVE),
+    edit("indirect-access", "access.c fetch 10000000", GCC, NATIVE),
+    edit("branches", "access.c upwind 100000", GCC, NATIVE, "-fno-trapping-math"),
+    edit("short-trips", "structure.cpp rotate", GXX, "-O2 -march=native"),
+    edit("scalar-integer", "structure.cpp gradient", GXX, "-O2 -march=native"),
+    edit("register-spills", "structure.cpp averages", GXX, "-O2 -mavx2 -mfma -fno-tree-vectorize"),
+    edit("balance-load", "threads.c triangle", GCC, "-O2 -march=native -fopenmp"),
+    edit("serial-section", "threads.c prepare", GCC, "-O2 -march=native -fopenmp"),
+]
+
+# Written after the rules were done. Changing a rule to suit one of these moves it to the list above.
+HELD_OUT: list[Pair] = []

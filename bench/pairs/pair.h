@@ -1,0 +1,47 @@
+/* What a before-and-after pair shares. Each is built twice: as it is, and with its cure (-DCURED). */
+#pragma once
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define KERNEL __attribute__((noinline))
+
+/* Keeps the compiler from knowing a size or a factor. */
+static inline long opaque(long value) {
+  __asm__ volatile("" : "+r"(value));
+  return value;
+}
+
+static inline double* doubles(long count) {
+  double* values = (double*)aligned_alloc(64, (count * sizeof(double) + 127) / 64 * 64);
+  for (long i = 0; i < count; i++) values[i] = 1 + 1e-4 * (double)(i % 997);
+  return values;
+}
+
+static inline unsigned next_random(void) {
+  static unsigned long long state = 1;
+  state = state * 6364136223846793005ULL + 1442695040888963407ULL;
+  return (unsigned)(state >> 33);
+}
+
+static inline double now_s(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Prints the best time of `rounds` rounds of `calls` calls: noise only ever adds time. */
+#define MEASURE(rounds, calls, call)                      \
+  do {                                                    \
+    double best_s = 1e9;                                  \
+    for (int round = 0; round < (rounds); round++) {      \
+      const double start_s = now_s();                     \
+      for (long repeat = 0; repeat < (calls); repeat++) { \
+        call;                                             \
+        __asm__ volatile("" ::: "memory");                \
+      }                                                   \
+      const double spent_s = now_s() - start_s;           \
+      if (spent_s < best_s) best_s = spent_s;             \
+    }                                                     \
+    printf("%.9f\n", best_s);                             \
+  } while (0)
