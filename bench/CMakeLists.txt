@@ -1,1 +1,4 @@
 # Benchmarks that need a compiled driver. The rest are scripts beside this file.
+
+add_executable(decoding_driver decoding_driver.cpp)
+target_link_libraries(decoding_driver PRIVATE loopglass_flow)

@@ -176,7 +176,7 @@ class Resolver {
           index > 0 && std::ranges::binary_search(findings.tables, LinkAddress{position});
       // A check may be wider than its table, where the compiler knows that the last cases cannot happen.
       if (meets_table && (!dispatch.bounds.checked || dispatch.target.constant != 0)) break;
-      if (!dispatch.bounds.checked && !is_plausible(*target)) break;
+      if (!is_plausible(*target) && (!dispatch.bounds.checked || graph_.instruction_at(*target))) break;
       std::set<LinkAddress>& targets = connections.jump_targets[dispatch.jump];
       if (contains(function_, *target) && targets.insert(*target).second) findings.found_new_targets = true;
     }

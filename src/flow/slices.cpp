@@ -178,8 +178,7 @@ Expression Slicer::loaded_by(const Place& place) {
   // A pointer that the module holds leads to a table or to code. Any other variable may change.
   if (address.factor == 0 && access->size_bytes == sizeof(std::uint64_t)) {
     const std::optional<LinkAddress> pointer = code_.module.pointer_at({address.constant});
-    constexpr std::uint64_t lowest_pointer = 0x400;
-    if (pointer && pointer->value >= lowest_pointer) return constant(pointer->value);
+    if (pointer && pointer->value != 0) return constant(pointer->value);
   }
   Expression result = symbol({identity(address)});
   result.loaded = {address, std::min<unsigned>(access->size_bytes, sizeof(std::uint64_t))};

@@ -57,6 +57,7 @@ struct Toolkit {
 
   /// Returns the length, or 0 if there is no instruction.
   std::size_t read(Bytes bytes, llvm::MCInst& instruction) const {
+    if (bytes.empty()) return 0;
     std::uint64_t size = 0;
     const auto status =
         disassembler->getInstruction(instruction, size, {bytes.data(), bytes.size()}, 0, llvm::nulls());

@@ -146,17 +146,17 @@ class X86Decoder final : public Decoder {
   const Convention& convention() const override { return convention_; }
 
   std::optional<Instruction> decode(Bytes bytes, LinkAddress address) const override {
-    if (bytes.empty()) return std::nullopt;
     Decoded decoded;
-    ZydisDecoderContext context;
-    if (ZYAN_FAILED(
-            ZydisDecoderDecodeInstruction(&zydis_, &context, bytes.data(), bytes.size(), &decoded.raw)) ||
-        ZYAN_FAILED(ZydisDecoderDecodeOperands(&zydis_, &context, &decoded.raw, decoded.operands.data(),
-                                               decoded.raw.operand_count)))
-      return decode_newer(bytes, address);
-    classify(decoded);
-    Instruction instruction{.address = address, .bytes = bytes.first(decoded.raw.length)};
-    describe(decoded, instruction);
+    const bool is_known = read(bytes, decoded);
+    // One variable is returned on every path, so that this large value is built in place.
+    std::optional<Instruction> instruction =
+        is_known ? std::optional<Instruction>(std::in_place) : decode_newer(bytes, address);
+    if (is_known) {
+      instruction->address = address;
+      instruction->bytes = bytes.first(decoded.raw.length);
+      classify(decoded);
+      describe(decoded, *instruction);
+    }
     return instruction;
   }
 
@@ -176,6 +176,14 @@ class X86Decoder final : public Decoder {
   }
 
  private:
+  bool read(Bytes bytes, Decoded& decoded) const {
+    ZydisDecoderContext context;
+    return ZYAN_SUCCESS(
+               ZydisDecoderDecodeInstruction(&zydis_, &context, bytes.data(), bytes.size(), &decoded.raw)) &&
+           ZYAN_SUCCESS(ZydisDecoderDecodeOperands(&zydis_, &context, &decoded.raw, decoded.operands.data(),
+                                                   decoded.raw.operand_count));
+  }
+
   ZydisDecoder zydis_{};
   Convention convention_{.stack_pointer = rsp, .frame_pointer = rbp};
 };
