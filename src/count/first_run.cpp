@@ -78,12 +78,16 @@ class FirstRunReader {
 
 FirstRun read_first_run(const experiment::Experiment& experiment, std::optional<std::uint32_t> rank) {
   FirstRunReader reader(rank);
+  std::uint32_t files = 0;
   for (const std::filesystem::path& file : experiment.recording_files()) {
     const std::optional<std::uint32_t> writer = experiment::rank_of_file(file);
-    if (!rank || !writer || writer == rank) reader.add_file(file);
+    if (rank && writer && writer != rank) continue;
+    reader.add_file(file);
+    ++files;
   }
   FirstRun run = reader.finish();
   if (experiment.world_size()) run.world_size = experiment.world_size();
+  if (files < (rank ? 1 : experiment.world_size().value_or(1))) run.complete = false;
   return run;
 }
 

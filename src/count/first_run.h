@@ -22,7 +22,7 @@ struct FirstRun {
   std::set<std::vector<std::string>> commands;  // Ranks may differ.
   bool under_launcher = false;
   std::optional<std::uint32_t> world_size;
-  bool complete = true;  // Every recorder saw its program end.
+  bool complete = true;  // No recording is missing, and each saw its program end.
   int exit_status = 0;
   std::uint64_t cpu_ns = 0;
   bool may_spin = false;  // It had several threads or ranks, whose CPU time includes their waiting.

@@ -75,7 +75,7 @@ std::string describe_times(const FirstRun& first, const SecondRun& second) {
 
 /// The end of "The counting run ..."; empty if nothing shows that all the counts would mislead.
 std::string proof_of_other_work(const FirstRun& first, const SecondRun& second, const Evidence& counted) {
-  if (!first.complete) return "ran to its end, which the sampled run did not";
+  if (!first.complete) return "was whole, while the recording is cut short or lacks a rank";
   if (first.world_size && second.world_size && first.world_size != second.world_size)
     return fmt::format("had {} where the sampled run had {}", counted_noun(*second.world_size, "rank"),
                        *first.world_size);

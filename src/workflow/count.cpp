@@ -57,14 +57,21 @@ class Counting {
            const std::vector<std::string>& command, const std::filesystem::path& program)
       : experiment_(experiment),
         run_(experiment, member),
-        first_(count::read_first_run(experiment, member ? std::optional(member->rank) : std::nullopt)),
-        second_{command, member.has_value(), member ? member->world_size : std::nullopt},
-        plan_(count::decode_plan(run_.shared_plan(
-            [&] { return encode_plan(plan_counting(experiment, first_.launchers, program)); }))),
-        memory_(plan_) {}
+        second_{command, member.has_value(), member ? member->world_size : std::nullopt} {
+    if (member) {
+      // The plan comes first: the other ranks may be waiting for this one to make it.
+      plan_ = count::decode_plan(
+          run_.shared_plan([&] { return encode_plan(plan_counting(experiment, {}, program)); }));
+      first_ = count::read_first_run(experiment, member->rank);
+    } else {
+      first_ = count::read_first_run(experiment, std::nullopt);
+      plan_ = plan_counting(experiment, first_.launchers, program);
+    }
+    memory_.emplace(plan_);
+  }
 
   void begin(record::Environment& environment, const Warn& warn) const {
-    memory_.attach_to(environment);
+    memory_->attach_to(environment);
     if (!has_same_command(first_, second_))
       warn(
           "This is not the command that was recorded. Its counts are kept only if it seems to do the same "
@@ -76,7 +83,7 @@ class Counting {
     if (first_.complete && exit_status != first_.exit_status)
       fail("The program ended with status {}, and with {} when it was recorded.", exit_status,
            first_.exit_status);
-    const count::Harvest harvest = memory_.harvest();
+    const count::Harvest harvest = memory_->harvest();
     second_.cpu_ns = cpu_ns;
     second_.counter_updates = counter_updates(plan_, harvest);
     second_.counting_processes = harvest.region.processes_counting;
@@ -110,7 +117,7 @@ class Counting {
   count::FirstRun first_;
   count::SecondRun second_;
   count::Plan plan_;
-  count::CounterMemory memory_;
+  std::optional<count::CounterMemory> memory_;
 };
 
 }  // namespace

@@ -176,6 +176,20 @@ TEST_F(Agent, RefusesAFunctionThatHoldsData) {
   EXPECT_THAT(counted.functions.at("constant").refusal, HasSubstr("used as data"));
 }
 
+TEST_F(Agent, RefusesAFunctionThatSplitsItsStack) {
+  const CountedRun counted = run("int main(void) { work(5); }", "-fsplit-stack");
+  EXPECT_THAT(counted.functions.at("work").refusal, HasSubstr("-fsplit-stack"));
+}
+
+TEST_F(Agent, RefusesAFunctionThatCatchesWhatASignalHandlerThrows) {
+  const auto program = scratch.build("g++ -O2 -fnon-call-exceptions", "program.cpp", R"source(
+    #include <csignal>
+    extern "C" __attribute__((noipa)) int peek(int* at) { try { return *at; } catch (int value) { return value; } }
+    int main() { std::signal(SIGSEGV, [](int) { throw 0; }); return peek(nullptr); })source");
+  EXPECT_THAT(run_counted(scratch, program, program).functions.at("peek").refusal,
+              HasSubstr("signals raise"));
+}
+
 TEST_F(Agent, RefusesAProgramThatSetsGs) {
   const CountedRun counted = run("int main(void) { syscall(SYS_arch_prctl, 0x1001, 0); work(5); }");
   EXPECT_THAT(counted.functions.at("work").refusal, HasSubstr("%gs"));

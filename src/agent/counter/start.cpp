@@ -20,7 +20,7 @@ const char* find_region_path(char** environment) {
 }
 
 Region* map_region(const char* path) {
-  const long file = system_call(SYS_open, path, O_RDWR | O_CLOEXEC);
+  const long file = system_call(SYS_open, path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
   if (file < 0) return nullptr;
   const long bytes = system_call(SYS_lseek, file, 0, SEEK_END);
   const long address = system_call(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);

@@ -96,7 +96,9 @@ class SiteFinder {
     for (;;) {
       const auto encoding = read_encoding(module_.bytes_at(end), end);
       const binary::Function* owner = module_.function_at(end);
-      if (!encoding || !encoding->is_padding || (owner && owner != survey_.function)) break;
+      // A jump table that was not read may lead to a no-op.
+      const bool may_run = owner && (owner != survey_.function || survey_.flow.graph.has_unresolved_jump);
+      if (!encoding || !encoding->is_padding || may_run) break;
       if (cell(end).use != Use::reserved || end + encoding->length - last.end() > max_padding_bytes) break;
       mark(end, encoding->length, Use::padding);
       cell(end).starts_piece = false;

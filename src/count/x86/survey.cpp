@@ -37,6 +37,13 @@ void check_table_sizes(const binary::Function& function, const flow::Graph& grap
   if (jumps * bytes > max_table_entries) fail("It has too many indirect jumps ({}) for its size.", jumps);
 }
 
+void check_calls_return_in_place(const binary::Module& module, const flow::Graph& graph) {
+  for (const isa::Instruction& instruction : graph.instructions)
+    if (instruction.control == Control::call &&
+        module.callee_symbol(instruction.target).starts_with("__morestack"))
+      fail("It was built with -fsplit-stack, whose calls return to other places.");
+}
+
 /// The copy has no unwind tables. It needs none as long as only calls throw, since they stay where they were.
 void check_only_calls_throw(const flow::Graph& graph, const binary::LandingPad& landing) {
   auto next =
@@ -98,6 +105,7 @@ Survey survey_function(const binary::Module& module, const binary::Function& fun
   if (!graph.problem.empty()) fail("{}", graph.problem);
   survey.encodings = read_encodings(graph);
   check_table_sizes(function, graph);
+  check_calls_return_in_place(module, graph);
 
   std::vector<Entrance> entrances = ways_in.entrances;
   const bool is_named = function.kind == binary::FunctionKind::named;
