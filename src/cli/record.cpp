@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <memory>
 
 #include "cli/commands.h"
 #include "cli/record_options.h"
 #include "support/text.h"
+#include "workflow/messages.h"
 
 namespace loopglass::cli {
 namespace {
@@ -17,10 +17,8 @@ void tell_what_was_recorded(const workflow::Recorded& recorded) {
           : fmt::format(" at {} Hz",
                         (recorded.samples * 1'000'000'000 + recorded.sampled_ns / 2) / recorded.sampled_ns);
   const std::vector<std::string> next = {"loopglass", "report", recorded.folder.string()};
-  std::fputs(fmt::format("loopglass: {}{}. To see them: {}\n", counted_noun(recorded.samples, "sample"), rate,
-                         shell_words(next))
-                 .c_str(),
-             stderr);
+  workflow::say(fmt::format("{}{}. To see them: {}", counted_noun(recorded.samples, "sample"), rate,
+                            shell_words(next)));
 }
 
 }  // namespace

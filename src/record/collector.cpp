@@ -93,6 +93,7 @@ void Collector::on(const Origin& origin, const SampleTaken& taken) {
     const bool has_stack = taken.address && taken.registers && !taken.stack.empty();
     const Unwound unwound = has_stack ? unwind_in(space, taken) : Unwound{.callers = taken.callers};
     if (has_stack || !taken.callers.empty()) sample.path = store_path(space, unwound);
+    if (has_stack && !unwound.complete) thread.stack_cut_at = unwound.stack_end;
     consider_snapshot(sample, location, taken, unwound);
   }
   writer_.add_sample(sample);

@@ -1,6 +1,8 @@
 #include "record/live_tasks.h"
 
 #include <fmt/core.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -30,6 +32,19 @@ void read_ranks(TaskTable& tasks) {
     process.environment_unread = false;
     if (const auto place = find_job_place(parse_environment(entries.value_or(""))))
       tasks.set_place(process, *place);
+  }
+}
+
+void bridge_stack_holes(TaskTable& tasks) {
+  constexpr std::size_t longest_copy_bytes = 65536;
+  for (ThreadState* thread : tasks.live_threads()) {
+    const RuntimeAddress hole = thread->stack_cut_at;
+    if (hole == thread->stack_touched_at || hole.value % ::getpagesize() != 0) continue;
+    thread->stack_touched_at = hole;
+    std::vector<std::uint8_t> discarded(longest_copy_bytes);
+    const iovec ours{discarded.data(), discarded.size()};
+    const iovec theirs{reinterpret_cast<void*>(hole.value), discarded.size()};
+    ::process_vm_readv(static_cast<pid_t>(thread->pid), &ours, 1, &theirs, 1, 0);
   }
 }
 

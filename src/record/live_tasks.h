@@ -8,6 +8,10 @@ namespace loopglass::record {
 /// Finds the ranks among the programs that have started since the last call.
 void read_ranks(TaskTable& tasks);
 
+/// The kernel's copy of a stack stops at the first page that the thread has never touched, which a big frame
+/// often has. Reading that page once from outside lets later copies through.
+void bridge_stack_holes(TaskTable& tasks);
+
 /// Reads each live thread's affinity and, if asked, its time in the kernel. Ends those that went unannounced.
 void look_at_threads(TaskTable& tasks, bool read_kernel_time);
 

@@ -37,6 +37,7 @@ class Session {
       sampler_.drain([&](const Observation& observation) { collector_.add(observation); });
       if (outcome) return *outcome;
       read_ranks(collector_.tasks());
+      bridge_stack_holes(collector_.tasks());
       // After SIGTERM a scheduler's SIGKILL is near, so nothing is left waiting.
       if (monotonic_ns() >= next_flush_ns || child_.asked_to_stop()) {
         look_at_threads(collector_.tasks(), !sampler_.sees_kernel());

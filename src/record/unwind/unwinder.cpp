@@ -38,6 +38,8 @@ class Walker {
     return rule ? &*rule : nullptr;
   }
 
+  RuntimeAddress stack_end() const { return {stack_.base + stack_.bytes.size()}; }
+
   Unwound by_tables() const {
     Unwound path;
     follow(sampled_, false, path);
@@ -140,7 +142,10 @@ class Walker {
 
 Unwound unwind(Architecture architecture, const Frame& sampled, Bytes stack, const CodeFinder& find_code) {
   const Walker walker(architecture, sampled, stack, find_code);
-  return walker.rule_at(sampled.address) != nullptr ? walker.by_tables() : walker.without_first_table();
+  Unwound path =
+      walker.rule_at(sampled.address) != nullptr ? walker.by_tables() : walker.without_first_table();
+  path.stack_end = walker.stack_end();
+  return path;
 }
 
 }  // namespace loopglass::record

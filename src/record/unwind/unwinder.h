@@ -19,6 +19,7 @@ struct Unwound {
   std::vector<RuntimeAddress> callers;       // Inside each call instruction, innermost first.
   bool complete = false;                     // It reaches the start of the thread.
   std::optional<std::uint64_t> frame_bytes;  // Of the sampled function, its return address included.
+  RuntimeAddress stack_end;                  // Of the copy.
 };
 
 /// Walks a copy of the stack, without frame pointers. It stops rather than guess: every caller that it gives

@@ -1,0 +1,19 @@
+# The recording side alone, which needs no LLVM. ./build cross-builds it for AArch64.
+cmake_minimum_required(VERSION 3.25)
+project(loopglass_recorder LANGUAGES C CXX ASM)
+
+set(PROJECT_SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR}/../..)
+cmake_path(NORMAL_PATH PROJECT_SOURCE_DIR)
+include(${PROJECT_SOURCE_DIR}/cmake/Toolchain.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/Modules.cmake)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+foreach(folder agent support experiment record)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/src/${folder} ${folder})
+endforeach()
+
+add_executable(recorder recorder.cpp)
+target_link_libraries(recorder PRIVATE loopglass_record)
+target_compile_options(loopglass-timer PRIVATE -O2)
