@@ -16,7 +16,7 @@ constexpr std::size_t most_actions = 10;
 constexpr std::size_t most_places_named = 4;
 constexpr double least_saving_share = 0.005;
 /// Advice with no figure is ranked as if it saved this share of its code's time.
-constexpr double assumed_saving_share = 0.1;
+constexpr double assumed_saving_share = 0.04;
 
 struct Member {
   const Recommendation* advice = nullptr;
@@ -80,8 +80,12 @@ Action join_members(const profile::Profile& profile, std::span<const Member> mem
 std::vector<Action> rank_actions(const profile::Profile& profile, const Advice& advice) {
   std::map<std::string_view, std::vector<Member>> by_change;
   for (const profile::Loop& loop : profile.loops) {
-    for (const Recommendation& one : advice.loops[loop.id].recommendations)
-      by_change[one.title].push_back({&one, &loop, &profile.functions[loop.function]});
+    const std::vector<Recommendation>& all = advice.loops[loop.id].recommendations;
+    for (const Recommendation& one : all) {
+      // Advice with no figure is an action only for code that has nothing better.
+      if (one.seconds_saved || &one == all.data())
+        by_change[one.title].push_back({&one, &loop, &profile.functions[loop.function]});
+    }
   }
   for (const profile::Function& function : profile.functions) {
     for (const Recommendation& one : advice.functions[function.id].recommendations)

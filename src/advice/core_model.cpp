@@ -16,6 +16,10 @@ constexpr double vector_entry_cycles = 6;
 /// Of a dependent multiply and add, once they are one instruction.
 constexpr double fused_latency_share = 0.65;
 
+/// Compilers shuffle up to this many interleaved fields into vectors, and unroll this far.
+constexpr double most_interleaved_fields = 4;
+constexpr double most_unrolling = 2;
+
 struct FusedPath {
   std::vector<const Instruction*> path;
   std::vector<LinkAddress> fused;
@@ -114,6 +118,21 @@ CoreChange vectorized_by_present_flags(const HotCode& code) {
       !iterations_are_independent(code))
     return {};
   return {.loop = {.vectorize = Vectorize::like_a_compiler, .vector_bits = toolchain.vector_bits()}};
+}
+
+bool steps_over_records(const HotCode& code) {
+  const double elements = std::min(code.quality.elements_per_iteration.value_or(1), most_unrolling);
+  double in_records = 0;
+  double moving = 0;
+  for (const quality::Stream& stream : code.quality.streams) {
+    if (!stream.step_bytes || *stream.step_bytes == 0) continue;
+    const auto accesses = static_cast<double>(stream.accesses.size());
+    moving += accesses;
+    const double fields =
+        static_cast<double>(std::abs(*stream.step_bytes)) / (elements * std::max(1U, stream.element_bytes));
+    if (fields > most_interleaved_fields && accesses > elements) in_records += accesses;
+  }
+  return in_records > moving / 2;
 }
 
 bool iterations_are_independent(const HotCode& code) {

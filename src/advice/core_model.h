@@ -19,6 +19,9 @@ CoreChange vectorized_for_this_cpu(const HotCode& code);
 /// Vectorized if the compiler, with its present flags, would do so once nothing else were in the way.
 CoreChange vectorized_by_present_flags(const HotCode& code);
 
+/// Whether it works on many fields of each record, which no compiler turns into vectors with a gain.
+bool steps_over_records(const HotCode& code);
+
 /// Whether nothing in the code forbids running its iterations side by side, calls apart.
 bool iterations_are_independent(const HotCode& code);
 

@@ -11,6 +11,7 @@ Command count_command();
 Command report_command();
 Command analyze_command();
 Command doctor_command();
+Command columns_command();
 
 /// In the order that the help lists them.
 std::vector<Command> all_commands();

@@ -138,8 +138,11 @@ Category categorize(ModuleRole role, std::string_view symbol) {
     return role.category;
   if (const auto category = look_up(runtime_rules, symbol)) return *category;
   if (!role.holds_libc || symbol.starts_with("_Z")) return role.category;
-  // In a static executable, the user's `stream` must not pass for a string function.
-  const bool is_ambiguous = role.category == Category::exe && symbol.starts_with("str");
+  // In a static executable, the user's `stream` or `log_step` must not pass for libc's, which are reserved
+  // names.
+  const bool is_ambiguous =
+      role.category == Category::exe &&
+      matches_any("str* stp* exp_* log_* pow_* sin_* cos_* tan_* send* recv* sem_* clone*", symbol);
   return is_ambiguous ? role.category : look_up(libc_rules, plain_name(symbol)).value_or(role.category);
 }
 

@@ -46,4 +46,7 @@ inline constexpr std::string_view event_key_prefix = "events.";
 std::vector<Column<profile::Loop>> loop_columns(const Report& report);
 std::vector<Column<profile::Function>> function_columns(const Report& report);
 
+/// The definition of each column, as a page of the manual.
+void write_column_guide(std::ostream& out);
+
 }  // namespace loopglass::report

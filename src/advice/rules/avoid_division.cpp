@@ -52,12 +52,12 @@ Finding avoid_division(const HotCode& code, const Forecast& forecast) {
 
   Proposal proposal = cure_for(code, divisions.integer);
   proposal.evidence = fmt::format(
-      "The divider is busy for {} of its {} with {}{}. {} {}.", about(code.quality.estimate.bounds.divider),
-      about(code.quality.estimate.bounds.cycles(), "cycle"), about(divisions.count, "division"),
-      code.on_lines_of(isa::Operation::divide),
-      avoidable >= divisions.count ? "Each" : about(avoidable) + " of them",
-      invariant >= avoidable ? "divides by a value that the loop does not change"
-                             : "repeat an earlier divisor");
+      "The divider is busy for {} of its {} with {}{}. For {}, {}.",
+      about(code.quality.estimate.bounds.divider), about(code.quality.estimate.bounds.cycles(), "cycle"),
+      about(divisions.count, "division"), code.on_lines_of(isa::Operation::divide),
+      avoidable >= divisions.count ? "each" : about(avoidable) + " of them",
+      invariant >= avoidable ? "the loop does not change the divisor"
+                             : "the divisor is that of an earlier one");
   Budget after = forecast.with({.loop = {.multiply_for_divide = true}});
   // The divisions that stay keep their part of the divider's time.
   after.core = std::max(after.core, code.quality.estimate.bounds.divider * (1 - avoidable / divisions.count));

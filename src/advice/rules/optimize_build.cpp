@@ -57,10 +57,9 @@ Finding target_this_cpu(const HotCode& code, const Forecast& forecast) {
   Proposal proposal =
       build_with(code.toolchain.flags_for({Switch::native_cpu}), " Fused multiply-adds round differently.");
   proposal.evidence = fmt::format(
-      "It was built for any {} CPU, so its {} take separate multiplies, adds and copies where a {} has one "
-      "instruction.",
-      name_of(code.module.cpu->architecture()), about(code.quality.flops, "operation"),
-      code.module.cpu->name());
+      "It was built for any {} CPU, so it spends separate instructions on multiplies, adds and copies that a "
+      "{} does in one.",
+      name_of(code.module.cpu->architecture()), code.module.cpu->name());
   return forecasting(proposal, forecast, forecast.with({.native_cpu = true}));
 }
 

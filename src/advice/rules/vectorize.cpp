@@ -45,7 +45,7 @@ Finding vectorize(const HotCode& code, const Forecast& forecast) {
   const quality::Quality& quality = code.quality;
   if (!iterations_are_independent(code) || code.vector_bits() > 0 || !code.regular_callees().empty())
     return std::nullopt;
-  if (!moves_through_arrays(code) && quality.flops == 0) return std::nullopt;
+  if ((!moves_through_arrays(code) && quality.flops == 0) || steps_over_records(code)) return std::nullopt;
   const bool sums = code.carried() == quality::Carried::floating_reduction;
   // These have rules of their own, whose cures come first.
   if (quality.dependences->data_branches >= 0.5 && !code.has(isa::Operation::square_root) &&

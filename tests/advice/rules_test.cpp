@@ -1,0 +1,129 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "advice/advice.h"
+#include "harness/made_up_run.h"
+
+namespace loopglass::advice {
+namespace {
+
+using ::testing::Contains;
+using ::testing::Field;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using testing::MadeUpRun;
+using ::testing::Not;
+
+/// Gives each function's one loop a second of a run on a Skylake.
+Advice advise_on(std::string_view source, const std::string& flags,
+                 const std::vector<std::string>& functions = {"f"}) {
+  MadeUpRun run(source, flags);
+  const auto thread = run.add_thread();
+  std::uint64_t now_ms = 0;
+  for (const std::string& function : functions) {
+    run.spend(thread, run.in_loop(function, profile::Level::single), now_ms, 1000);
+    now_ms += 1000;
+  }
+  return advise(run.finish(now_ms), {});
+}
+
+Recommendation first_advice(std::string_view source, const std::string& flags) {
+  const Advice advice = advise_on(source, flags);
+  return advice.loops.front().recommendations.empty() ? Recommendation()
+                                                      : advice.loops.front().recommendations.front();
+}
+
+constexpr std::string_view triad = R"(
+void f(double* restrict y, const double* restrict x, long n) { for (long i = 0; i < n; i++) y[i] += 3 * x[i]; }
+void g(double* restrict y, const double* restrict x, long n) { for (long i = 0; i < n; i++) y[i] *= 5 + x[i]; }
+)";
+
+TEST(Advice, AnUnoptimizedBuildGetsOnlyThatAdvice) {
+  const Advice advice = advise_on(triad, "gcc -O0 -g");
+  ASSERT_EQ(advice.loops.front().recommendations.size(), 1U);
+  EXPECT_EQ(advice.loops.front().recommendations.front().rule, "optimize-build");
+}
+
+TEST(Advice, AnUnoptimizedBuildShowsEvenWithoutRecordedFlags) {
+  EXPECT_EQ(first_advice(triad, "clang-22 -O0 -g").rule, "optimize-build");
+}
+
+TEST(Advice, NamesOnlyTheFlagsThatAreMissing) {
+  EXPECT_THAT(first_advice(triad, "gcc -O2 -g").cure, HasSubstr("`-O3 -march=native`"));
+  EXPECT_THAT(first_advice(triad, "gcc -O2 -g -march=skylake").cure, HasSubstr("`-O3`"));
+  EXPECT_THAT(first_advice(triad, "gcc -O3 -g -march=skylake -fno-tree-vectorize").cure,
+              HasSubstr("Build without `-fno-tree-vectorize`"));
+}
+
+TEST(Advice, AGainIsACeilingWhileTheDataAreNotKnownToBeInL1) {
+  const Recommendation first = first_advice(triad, "gcc -O2 -g");
+  EXPECT_EQ(first.rule, "vectorize");
+  EXPECT_TRUE(first.is_ceiling);
+  EXPECT_NEAR(*first.seconds_saved, 1 - 1 / *first.expected_speedup, 1e-6);
+}
+
+TEST(Advice, OneFlagForTwoLoopsIsOneAction) {
+  const Advice advice = advise_on(triad, "gcc -O2 -g", {"f", "g"});
+  ASSERT_THAT(advice.actions, Not(IsEmpty()));
+  const Action& action = advice.actions.front();
+  EXPECT_EQ(action.loops.size(), 2U);
+  EXPECT_NEAR(
+      *action.seconds_saved,
+      *advice.loops[0].recommendations[0].seconds_saved + *advice.loops[1].recommendations[0].seconds_saved,
+      1e-6);
+  EXPECT_NEAR(*action.program_speedup, 2 / (2 - *action.seconds_saved), 1e-6);
+}
+
+TEST(Advice, ARecurrenceIsNotToldToVectorize) {
+  const Advice advice =
+      advise_on("double f(double x, long n) { for (long i = 0; i < n; i++) x = x * x + 0.25; return x; }",
+                "gcc -O3 -g -march=skylake");
+  EXPECT_THAT(advice.loops.front().recommendations, IsEmpty());
+  EXPECT_THAT(advice.loops.front().verdict, HasSubstr("true recurrence"));
+}
+
+TEST(Advice, ALoopOverWholeStructuresIsNotToldToVectorize) {
+  const Advice advice = advise_on(R"(struct Cell { double v[12]; };
+    void f(struct Cell* restrict c, long n) {
+      for (long i = 0; i < n; i++) {
+        _Pragma("GCC unroll 12") for (int k = 0; k < 12; k++) c[i].v[k] = c[i].v[11 - k] * (k + 2) + c[i].v[(k + 5) % 12];
+      }
+    })",
+                                  "gcc -O2 -g -fno-tree-slp-vectorize");
+  EXPECT_THAT(advice.loops.front().recommendations, Not(Contains(Field(&Recommendation::rule, "vectorize"))));
+}
+
+TEST(Advice, ReorderingASumSaysThatItChangesRounding) {
+  const Recommendation first = first_advice(
+      "double f(const double* x, long n) { double s = 0; for (long i = 0; i < n; i++) s += x[i]; return s; }",
+      "gcc -O2 -g -march=skylake");
+  EXPECT_EQ(first.rule, "break-dependency");
+  EXPECT_THAT(first.cure, HasSubstr("#pragma omp simd reduction"));
+  EXPECT_THAT(first.cure, HasSubstr("changes rounding"));
+  EXPECT_NEAR(*first.expected_speedup, 4, 0.2);  // Four lanes share one chain of additions.
+}
+
+TEST(Advice, OnlyAnUnchangingDivisorCanBeAvoided) {
+  const auto rules_for = [](const std::string& divisor) {
+    return advise_on(
+               "void f(double* y, double d, long n) { for (long i = 0; i < n; i++) y[i] = (y[i] + d) / " +
+                   divisor + "; }",
+               "gcc -O2 -g -march=skylake")
+        .loops.front()
+        .recommendations;
+  };
+  EXPECT_THAT(rules_for("d"), Contains(Field(&Recommendation::rule, "avoid-division")));
+  EXPECT_THAT(rules_for("y[i]"), Not(Contains(Field(&Recommendation::rule, "avoid-division"))));
+}
+
+TEST(RunChecks, AShortRunAndAGenericBuildAreNamed) {
+  MadeUpRun run(triad, "gcc -O2 -g");
+  run.spend(run.add_thread(), run.in_loop("f", profile::Level::single), 0, 50);
+  const Advice advice = advise(run.finish(5000), {});
+  EXPECT_THAT(advice.run_checks, Contains(HasSubstr("too short to trust")));
+  EXPECT_THAT(advice.run_checks, Contains(HasSubstr("`-march=native`")));
+  EXPECT_THAT(advice.run_checks, Contains(HasSubstr("off the CPU")));
+}
+
+}  // namespace
+}  // namespace loopglass::advice

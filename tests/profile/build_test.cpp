@@ -1,0 +1,130 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "harness/made_up_run.h"
+#include "support/error.h"
+
+namespace loopglass::profile {
+namespace {
+
+using ::testing::Contains;
+using ::testing::HasSubstr;
+using testing::MadeUpRun;
+
+constexpr std::string_view source = R"(
+void nest(double* a, int n) {
+  for (int j = 0; j < n; j++) {
+    a[j] = j;
+    for (int i = 0; i < n; i++) a[i] += a[j];
+  }
+}
+void flat(double* a, int n) { for (int i = 0; i < n; i++) a[i] *= 3; }
+void left(double* a, int n) { for (int i = 0; i < n; i++) flat(a, n); }
+void right(double* a, int n) { flat(a, n); a[0] = 1; }
+)";
+
+const Function& function_named(const Profile& profile, std::string_view name) {
+  return *std::ranges::find(profile.functions, name, &Function::name);
+}
+
+TEST(Profile, TimeColumnsFollowTheirDefinitions) {
+  MadeUpRun run(source);
+  const auto first = run.add_thread();
+  const auto second = run.add_thread();
+  run.spend(first, run.in_loop("nest", Level::innermost), 0, 600);
+  run.spend(first, run.in_loop("nest", Level::outermost), 600, 100);
+  run.spend(first, run.in_loop("flat", Level::single), 700, 300);
+  run.spend(second, run.in_loop("nest", Level::innermost), 0, 200);
+  run.spend(second, run.in_loop("flat", Level::single), 200, 400);
+  const Profile profile = run.finish(1200);
+
+  const Loop& inner = profile.loops.front();
+  const Timing& timing = *inner.timing;
+  EXPECT_NEAR(timing.times.coverage_pct, 50, 1e-6);
+  EXPECT_NEAR(timing.times.max_thread_time_s, 0.6, 1e-6);
+  EXPECT_NEAR(timing.times.wall_time_s, 0.5, 1e-6);
+  EXPECT_NEAR(timing.max_thread_time_pct, 50, 1e-4);
+  EXPECT_EQ(timing.threads, 2U);
+  EXPECT_NEAR(*timing.speedup_if_balanced, 1.5, 1e-6);
+  EXPECT_NEAR(*timing.deviation_wall_time_s, 0.4 / std::sqrt(2), 1e-6);
+  EXPECT_NEAR(*timing.deviation_coverage_pct, (60 - 100.0 / 3) / std::sqrt(2), 1e-4);
+  EXPECT_FALSE(timing.imbalance_is_noise);
+  const Loop& outer = profile.loops[*inner.parent];
+  EXPECT_NEAR(outer.timing->times.coverage_pct, 6.25, 1e-6);
+  EXPECT_NEAR(outer.inclusive->times.max_thread_time_s, 0.7, 1e-6);
+  EXPECT_NEAR(profile.program->time_in_innermost_loops_pct, 93.75, 1e-6);
+}
+
+TEST(Profile, KernelTimeAndTheGapKeepSharesFromInflating) {
+  MadeUpRun run(source);
+  run.spend(run.add_thread(300), run.in_loop("flat", Level::single), 0, 500);
+  const Profile profile = run.finish(1000, {}, 1000);
+  EXPECT_NEAR(profile.categories_pct[Category::exe], 50, 1e-6);
+  EXPECT_NEAR(profile.categories_pct[Category::system], 30, 1e-6);
+  EXPECT_NEAR(function_named(profile, "[not sampled]").timing->times.coverage_pct, 20, 1e-6);
+  EXPECT_THAT(profile.warnings, Contains(HasSubstr("0.20 s of CPU time (20.0%) has no samples")));
+}
+
+TEST(Profile, AnIdleHelperDoesNotDiluteTheMean) {
+  MadeUpRun run(source);
+  const auto loop = run.in_loop("flat", Level::single);
+  run.spend(run.add_thread(), loop, 0, 1000);
+  run.spend(run.add_thread(), loop, 0, 2);
+  const Profile profile = run.finish(1000);
+  EXPECT_EQ(profile.threads.size(), 1U);
+  EXPECT_EQ(profile.loops.front().timing->speedup_if_balanced, 1);
+  EXPECT_NEAR(profile.loops.front().timing->times.coverage_pct, 100, 1e-6);
+}
+
+TEST(Profile, TheThresholdKeepsAncestorsAndCountsTheRest) {
+  MadeUpRun run(source);
+  const auto thread = run.add_thread();
+  run.spend(thread, run.in_loop("nest", Level::innermost), 0, 960);
+  run.spend(thread, run.in_loop("flat", Level::single), 960, 40);
+  const Profile profile = run.finish(1000, {.threshold_pct = 5});
+  ASSERT_EQ(profile.loops.size(), 2U);
+  EXPECT_EQ(profile.loops[1].level, Level::outermost);
+  EXPECT_EQ(profile.discarded_loops.count, 1U);
+  EXPECT_NEAR(profile.discarded_loops.coverage_pct, 4, 1e-6);
+}
+
+TEST(Profile, AWindowLeavesOutTheStart) {
+  MadeUpRun run(source);
+  const auto thread = run.add_thread();
+  run.spend(thread, run.in_loop("flat", Level::single), 0, 600);
+  run.spend(thread, run.in_loop("nest", Level::innermost), 600, 400);
+  const Profile profile = run.finish(1000, {.from_s = 0.5});
+  EXPECT_NEAR(profile.run->wall_time_s, 0.5, 1e-9);
+  EXPECT_NEAR(function_named(profile, "nest").timing->times.coverage_pct, 80, 0.3);
+}
+
+TEST(Profile, AWindowAfterTheEndIsRefused) {
+  MadeUpRun run(source);
+  EXPECT_THROW(run.finish(1000, {.from_s = 2}), Error);
+}
+
+TEST(Profile, AShareOfPathsStandsForAllOfALoopsTime) {
+  MadeUpRun run(source);
+  const auto thread = run.add_thread();
+  const auto leaf = run.in_loop("flat", Level::single);
+  run.spend(thread, leaf, 0, 30, {run.at_call_in("left")});
+  run.spend(thread, leaf, 30, 10, {run.at_call_in("right")});
+  run.spend(thread, leaf, 40, 760);
+  run.spend(thread, run.in_loop("nest", Level::innermost), 800, 200);
+  const Profile profile = run.finish(1000);
+
+  const std::vector<CallSite>& sites = profile.loops.front().called_from;
+  ASSERT_EQ(sites.size(), 2U);
+  EXPECT_EQ(sites[0].line, 9U);
+  EXPECT_NEAR(sites[0].share_pct, 75, 1e-6);
+  const Loop& calling = profile.loops[*sites[0].loop];
+  EXPECT_NEAR(*calling.with_callees_pct, 60, 1e-6);
+  ASSERT_EQ(calling.callees.size(), 1U);
+  EXPECT_EQ(calling.callees[0].name, "flat");
+  EXPECT_NEAR(*calling.callees[0].coverage_pct, 60, 1e-6);
+}
+
+}  // namespace
+}  // namespace loopglass::profile
