@@ -1,17 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "profile/profile.h"
 
-// What the flame graph and the exports of call paths share.
+// What the exports of call paths share.
 namespace loopglass::report {
-
-/// A function's name, or "loop at solver.c:12".
-std::string frame_name(const profile::CallNode& node);
 
 /// The nodes from `leaf` up to its root.
 std::vector<std::uint32_t> path_to_root(const std::vector<profile::CallNode>& calls, std::uint32_t leaf);

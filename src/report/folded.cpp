@@ -9,7 +9,7 @@ namespace {
 
 /// The format has no escapes: a semicolon ends a frame, and a line break a path.
 std::string folded_name(const profile::CallNode& node) {
-  std::string name = frame_name(node);
+  std::string name = node.name;
   std::ranges::replace(name, ';', ':');
   std::ranges::replace_if(name, [](unsigned char byte) { return byte < ' '; }, ' ');
   return name;

@@ -63,7 +63,7 @@ class PprofWriter {
     for (std::uint32_t index = 0; index < calls.size(); ++index) {
       const profile::CallNode& node = calls[index];
       const std::size_t function =
-          functions_.number_of({strings_.number_of(frame_name(node)), strings_.number_of(node.file)});
+          functions_.number_of({strings_.number_of(node.name), strings_.number_of(node.file)});
       location_ids.push_back(locations_.number_of({function + 1, node.line}) + 1);
       if (node.self_samples == 0 && node.self_time_s == 0) continue;
 

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <array>
 
-#include "report/call_paths.h"
 #include "report/page/parts.h"
 #include "report/page/shell.h"
 #include "report/wording.h"
@@ -90,7 +89,7 @@ Json calls_json(const std::vector<profile::CallNode>& calls) {
     frames.push_back({{"id", index},
                       {"parent", or_null(node.parent)},
                       {"kind", kinds[static_cast<int>(node.kind)]},
-                      {"name", frame_name(node)},
+                      {"name", node.name},
                       {"function", or_null(node.function)},
                       {"loop", or_null(node.loop)},
                       {"self_s", number(node.self_time_s)},

@@ -73,13 +73,13 @@ class Lister {
   }
 
  private:
-  void want(std::string_view file, const profile::Function& function) {
+  void want(std::string_view file, bool in_library, const profile::Function& function) {
     if (file.empty() || !wanted_.insert(file).second) return;
-    sources_.push_back({std::string(file), profile_.modules[function.module].modified_unix_ns});
+    sources_.push_back({std::string(file), profile_.modules[function.module].modified_unix_ns, in_library});
   }
 
   void want_source_of(const profile::Figures& figures, const profile::Function& function) {
-    if (figures.source) want(figures.source->file, function);
+    if (figures.source) want(figures.source->file, figures.source->in_library, function);
   }
 
   /// Null if it has no code, or there is no room for it.
@@ -129,8 +129,11 @@ class Lister {
     for (auto frame = chain.rbegin(); frame != chain.rend(); ++frame) {
       const std::size_t names_before = names_.values().size();
       const std::size_t file = names_.number_of(frame->file);
-      const bool is_new_users_file = file == names_before && !binary::LibraryFolders{}.contains(frame->file);
-      if (is_new_users_file || time_s > least_library_time_s_) want(frame->file, function);
+      const bool is_hot = time_s > least_library_time_s_;
+      if (file == names_before || is_hot) {
+        const bool in_library = binary::LibraryFolders{}.contains(*frame);
+        if (is_hot || !in_library) want(frame->file, in_library, function);
+      }
       caller = frames_.number_of({names_.number_of(frame->function), file, frame->line, caller});
     }
     return caller;

@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include "binary/users_line.h"
 #include "support/files.h"
 
 namespace loopglass::report::page {
@@ -39,16 +38,16 @@ std::optional<FoundFile> find_moved(const fs::path& recorded, const std::vector<
 
 /// The folders come first, since what is left at the old path may have been edited. But they hold the user's
 /// files, and one of those must not stand in for a library's header of the same name.
-std::optional<FoundFile> find_source(const std::string& recorded, const std::vector<fs::path>& folders) {
-  auto in_place = regular_file(recorded);
-  if (in_place && binary::LibraryFolders{}.contains(recorded)) return in_place;
-  auto moved = find_moved(recorded, folders);
+std::optional<FoundFile> find_source(const WantedSource& wanted, const std::vector<fs::path>& folders) {
+  auto in_place = regular_file(wanted.path);
+  if (in_place && wanted.in_library) return in_place;
+  auto moved = find_moved(wanted.path, folders);
   return moved ? moved : in_place;
 }
 
 Source load_source(const WantedSource& wanted, const SourceOptions& options, std::size_t room_bytes) {
   if (!options.embed) return {.problem = "Sources were left out of this page, with `--no-source`."};
-  const auto found = find_source(wanted.path, options.folders);
+  const auto found = find_source(wanted, options.folders);
   if (!found)
     return {.problem = "This file was not found. Name the folder that holds it with `--source-dir`."};
   if (found->size_bytes > room_bytes) return {.problem = "This file was left out, to keep the page small."};

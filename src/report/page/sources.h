@@ -13,6 +13,7 @@ namespace loopglass::report::page {
 struct WantedSource {
   std::string path;
   std::int64_t binary_modified_unix_ns = 0;  // 0 if unknown.
+  bool in_library = false;
 };
 
 struct Source {

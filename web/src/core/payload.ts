@@ -16,6 +16,7 @@ export function lazy<Value>(compute: () => Value): () => Value {
 }
 
 /** One of the parts that src/report/page/shell.cpp embeds. It is unpacked when a view first needs it. */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- The caller declares the shape.
 export function part<Data>(name: string): () => Data {
   return lazy(() => unpack(name) as Data);
 }

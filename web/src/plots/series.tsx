@@ -21,7 +21,7 @@ export interface Named {
 
 export function Legend({ items }: { items: readonly Named[] }) {
   return (
-    <ul class="legend">
+    <ul class={items.some(({ href }) => href) ? "legend long" : "legend"}>
       {items.map(({ name, color, href, help, figure }, index) => (
         <li key={index} data-help={help}>
           <span class="swatch" style={{ background: color }} />
@@ -63,6 +63,7 @@ export interface Line extends Named {
 const mostDots = 40;
 
 export function LinePlot({ lines, ...plot }: PlotProps & { lines: readonly Line[] }) {
+  const dotted = lines.every(({ points }) => points.length <= mostDots);
   const [formatX, formatY] = [plot.x.format ?? number, plot.y.format ?? number];
   return (
     <>
@@ -75,7 +76,7 @@ export function LinePlot({ lines, ...plot }: PlotProps & { lines: readonly Line[
                 d={line()(points.map(([a, b]) => [x(a), y(b)])) ?? ""}
               />
               {!dashed &&
-                points.length <= mostDots &&
+                dotted &&
                 points.map(([a, b]) => (
                   <circle
                     key={a}

@@ -1,10 +1,11 @@
 // How the report's columns look on the page. What they are and mean comes from src/report/columns.cpp.
 import { Tag, type Fact } from "../components/basics";
 import { valueAt, type Column } from "../core/columns";
-import { format, speedup, words } from "../core/format";
+import { format, words } from "../core/format";
 import { isPresent, largest } from "../core/lists";
 import { lazy } from "../core/payload";
 import { cellOf, keyed, plainCell, withBar, type TableColumn } from "../table/cells";
+import { ceilingHelp } from "./Gain";
 import { isLoop, type Subject } from "./model";
 import { functions, loops, overview } from "./parts";
 import { nameOf, SubjectLink } from "./subjects";
@@ -31,7 +32,7 @@ const scoreKeys =
 const wordKeys = /^(level|quality\.bottleneck|quality\.weighting|first_advice\.rule)$/;
 
 const widths: Record<string, number> = {
-  function: 230,
+  function: 272,
   symbol: 320,
   "source.file": 320,
   "source.function": 200,
@@ -42,13 +43,51 @@ const widths: Record<string, number> = {
   level: 104,
   version: 90,
   category: 96,
-  speedup_if_balanced: 112,
+
+  "exclusive.max_thread_time_s": 132,
 };
 
-export function NoiseTag() {
-  return (
-    <Tag help="Sampling alone would explain this imbalance: the threads may well be balanced.">noise</Tag>
-  );
+interface Doubt {
+  applies: (row: Subject) => boolean | null | undefined;
+  tag: string;
+  help: string;
+}
+
+/** A figure that may mislead is never shown without its doubt. */
+const doubts: Record<string, Doubt> = {
+  speedup_if_balanced: {
+    applies: (row) => row.imbalance_is_noise,
+    tag: "noise",
+    help: "Sampling alone would explain this imbalance: the threads may well be balanced.",
+  },
+  "roofline.roof": {
+    applies: (row) => row.roofline?.level_is_inferred,
+    tag: "inferred",
+    help: "The slowest level that its speed allows. Its data may well be nearer, with more room to gain.",
+  },
+  "first_advice.seconds_saved": {
+    applies: (row) => row.advice[0]?.is_ceiling,
+    tag: "up to",
+    help: ceilingHelp,
+  },
+  "first_advice.expected_speedup": {
+    applies: (row) => row.advice[0]?.is_ceiling,
+    tag: "up to",
+    help: ceilingHelp,
+  },
+};
+
+function withDoubt(column: SubjectColumn, { applies, tag, help }: Doubt): SubjectColumn {
+  const cell = (row: Subject) => {
+    const value = column.value(row);
+    if (value === null || !applies(row)) return plainCell(value, column);
+    return (
+      <span class="quiet">
+        <Tag help={help}>{tag}</Tag> {format(value, column.unit)}
+      </span>
+    );
+  };
+  return { ...column, cell, width: column.unit === "text" ? 150 : 120 };
 }
 
 function dress(column: SubjectColumn, rows: readonly Subject[]): SubjectColumn {
@@ -59,16 +98,9 @@ function dress(column: SubjectColumn, rows: readonly Subject[]): SubjectColumn {
   if (wordKeys.test(key)) {
     return { ...dressed, cell: (row) => plainCell(value(row) && words(String(value(row))), column) };
   }
-  if (key !== "speedup_if_balanced") return dressed;
-  const cell = (row: Subject) =>
-    row.imbalance_is_noise && row.speedup_if_balanced !== null ? (
-      <span class="quiet">
-        <NoiseTag /> {speedup(row.speedup_if_balanced)}
-      </span>
-    ) : (
-      plainCell(row.speedup_if_balanced, column)
-    );
-  return { ...dressed, cell };
+  if (key === "category") return { ...dressed, cell: (row) => !isLoop(row) && row.category };
+  const doubt = doubts[key];
+  return doubt ? withDoubt(dressed, doubt) : dressed;
 }
 
 /** Lines sort as numbers. */
@@ -102,7 +134,7 @@ export function isKnown({ value }: SubjectColumn, rows: readonly Subject[]): boo
   return rows.some((row) => value(row) !== null);
 }
 
-export const loopColumns = lazy(() => arrange(overview().loop_columns.map(keyed), "location", 250, loops()));
+export const loopColumns = lazy(() => arrange(overview().loop_columns.map(keyed), "location", 210, loops()));
 
 /** In the tree, a loop fills its function's columns: with its nested loops, and then without them. */
 function treeColumn(column: Column): SubjectColumn {

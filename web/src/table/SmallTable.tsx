@@ -1,4 +1,4 @@
-import type { Unit, Value } from "../core/columns";
+import { isNumeric, type Unit, type Value } from "../core/columns";
 import { alignment, cellOf, type TableColumn } from "./cells";
 
 /** A column of a table that is not driven by keys. */
@@ -26,7 +26,12 @@ export function SmallTable<Row>({ columns, rows, isCurrent }: Props<Row>) {
         <thead>
           <tr>
             {shown.map((one) => (
-              <th key={one.key} class={alignment(one)} style={{ width: one.width }} scope="col">
+              <th
+                key={one.key}
+                class={alignment(one)}
+                style={{ width: one.width ?? (isNumeric(one.unit) ? 104 : undefined) }}
+                scope="col"
+              >
                 {one.heading ?? (
                   <span data-help={one.help || undefined} tabIndex={one.help ? 0 : undefined}>
                     {one.title}

@@ -290,7 +290,7 @@ export function CodeView({ subject, code, critical, params }: Props) {
               </Tag>
             )}
             <span class="path" data-help={source?.path}>
-              {source && fileName(source.path)}
+              {source?.path}
             </span>
           </header>
           {source?.text ? (

@@ -1,7 +1,7 @@
 // The static figures of one iteration.
 import { Bar, Facts, Prose, Section, Tag } from "../../components/basics";
 import { capitalized, hex, number, words } from "../../core/format";
-import { largest } from "../../core/lists";
+import { descending, largest } from "../../core/lists";
 import { hrefWith } from "../../core/route";
 import { column, SmallTable } from "../../table/SmallTable";
 import { factsOf } from "../columns";
@@ -12,6 +12,8 @@ interface Props {
   subject: Subject;
   detail: QualityDetail;
 }
+
+const mostPorts = 10;
 
 const titles: Record<string, string> = {
   fp_arithmetic: "FP arithmetic",
@@ -63,7 +65,8 @@ function instructionHref(address: string): string {
 }
 
 export function Cycles({ subject, detail, code }: Props & { code: Code | undefined }) {
-  const ports = nonZero(detail.port_pressure);
+  const busy = descending(Object.entries(nonZero(detail.port_pressure)), ([, cycles]) => cycles);
+  const ports = Object.fromEntries(busy.slice(0, mostPorts));
   const textAt = (address: string) =>
     code?.instructions.find((one) => one.address === Number(address))?.text ?? address;
   return (
@@ -72,7 +75,7 @@ export function Cycles({ subject, detail, code }: Props & { code: Code | undefin
       note="Four bounds on the main path, with the data in the L1 cache. The largest is the bottleneck."
     >
       <Bars figures={detail.cycle_bounds} help={boundHelp} leader={subject.quality?.bottleneck} />
-      {Object.keys(ports).length > 0 && <h3>Port pressure</h3>}
+      {Object.keys(ports).length > 0 && <h3>Pressure on the busiest ports</h3>}
       <Bars figures={ports} titleOf={(port) => port} />
       {detail.critical_dependency.length > 0 && (
         <h3>Critical dependency {detail.dependency_through_memory && <Tag>through memory</Tag>}</h3>
@@ -113,6 +116,7 @@ export function InstructionMix({ subject, detail }: Props) {
   );
 }
 
+/** From the cheapest to the dearest. */
 const strides: Record<string, string> = {
   zero: "0: stays put",
   one: "1: in order",
@@ -146,10 +150,13 @@ export function Streams({ subject, detail }: Props) {
     </a>
   );
   return (
-    <Section title="Streams and strides" note="A stream is one array, as the loop sees it.">
+    <Section
+      title="Streams and strides"
+      note="A stream is one array, as the loop sees it. The dearest come first."
+    >
       <Facts facts={factsOf(subject, memoryKeys)} />
       <SmallTable<Stream>
-        rows={detail.streams}
+        rows={descending(detail.streams, ({ stride }) => Object.keys(strides).indexOf(stride))}
         columns={[
           column("Stream", "text", ({ address }) => address, { cell: link }),
           column("Access", "text", ({ loads, stores }) =>

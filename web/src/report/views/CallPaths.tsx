@@ -23,7 +23,6 @@ const looks = {
   function: { name: "Function", color: "var(--frame-function)" },
   inlined: { name: "Inlined function", color: "var(--frame-inlined)" },
   loop: { name: "Loop", color: "var(--frame-loop)" },
-  library: { name: "Runtime, library or kernel", color: "var(--frame-library)" },
 };
 
 const tree = lazy((): Node => {
@@ -49,12 +48,6 @@ const tree = lazy((): Node => {
 function subjectOf({ kind, loop, function: id }: CallFrame): Subject | undefined {
   if (loop !== null && kind === "loop") return loops()[loop];
   return id === null ? undefined : functions()[id];
-}
-
-function colorOf(frame: CallFrame): string {
-  const category = frame.function === null ? "exe" : functions()[frame.function]?.category;
-  const isOwn = frame.id !== rootId && (frame.kind !== "function" || category === "exe");
-  return looks[isOwn ? frame.kind : "library"].color;
 }
 
 function shareOf(time: number): string {
@@ -83,7 +76,7 @@ function Frame({ node, focus, faded }: { node: Node; focus: Node; faded: boolean
         left: `${(100 * Math.max(node.x0 - focus.x0, 0)) / span}%`,
         width: `${100 * width}%`,
         top: node.depth * frameHeight,
-        backgroundColor: colorOf(node.data),
+        backgroundColor: id === rootId ? "var(--rest)" : looks[node.data.kind].color,
       }}
     >
       {named && name}

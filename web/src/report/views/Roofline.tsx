@@ -95,7 +95,7 @@ function RooflinePlot({ roofs, points }: { roofs: Roofs; points: Point[] }) {
   const ridges = roofs.levels.map(({ gb_per_s }) => roofs.gflops / gb_per_s);
   const intensities = points.map(({ intensity }) => intensity);
   const speeds = points.map(({ gflops }) => gflops);
-  const left = Math.min(...intensities, ...ridges.map((ridge) => ridge / 4)) / 2;
+  const left = Math.min(...intensities, ...ridges.map((ridge) => ridge / 4)) / 3;
   return (
     <Plot
       label="Each loop's speed against its arithmetic intensity, under the machine's roofs"
@@ -108,7 +108,7 @@ function RooflinePlot({ roofs, points }: { roofs: Roofs; points: Point[] }) {
       y={{
         label: "GFLOP/s",
         log: true,
-        domain: [Math.min(...speeds, roofs.gflops / 30) / 2, largest([...speeds, 2 * roofs.gflops]) * 1.5],
+        domain: [Math.min(...speeds, roofs.gflops / 30) / 3, largest([...speeds, 2 * roofs.gflops]) * 1.5],
       }}
     >
       {(x, y) => (
@@ -122,11 +122,11 @@ function RooflinePlot({ roofs, points }: { roofs: Roofs; points: Point[] }) {
               data-help={describe(point)}
             >
               <circle
-                class="point"
+                class={point.loop.roofline?.level_is_inferred ? "point hollow" : "point"}
                 cx={x(point.intensity)}
                 cy={y(point.gflops)}
                 r={4 + 1.6 * Math.sqrt(coverageOf(point.loop))}
-                style={{ fill: colorOf(point.loop.roofline?.roof, roofs) }}
+                style={{ color: colorOf(point.loop.roofline?.roof, roofs) }}
               />
             </a>
           ))}
@@ -178,12 +178,15 @@ export function Roofline({ params }: Route) {
       </ViewTitle>
       <Section
         title={`Roofs for ${plural(roofs.threads, "thread")}`}
+        note="A hollow circle's roof is inferred from its speed: its data may well be in a nearer cache."
         aside={
           choices.length > 1 && <Switch label="Roofs for" param="threads" params={params} choices={choices} />
         }
       >
         <RooflinePlot roofs={roofs} points={points} />
-        <Legend items={limits.map((name) => ({ name: `Limited by ${name}`, color: colorOf(name, roofs) }))} />
+        <Legend
+          items={limits.map((name) => ({ name: `Under the ${name} roof`, color: colorOf(name, roofs) }))}
+        />
       </Section>
       <Section title="Loops on the roofline">
         <SmallTable

@@ -172,7 +172,7 @@ export function RunView() {
           </Section>
         )}
       </div>
-      <Modules modules={modules} />
+      <Modules modules={modules.filter(({ coverage_pct }) => coverage_pct !== 0)} />
     </div>
   );
 }

@@ -16,6 +16,8 @@ import { CallSiteLink, chosenSubjects, keptFor, PlacedLink, subjectChoices, Subj
 
 const mostHeatRows = 20;
 const mostRows = 15;
+/** Fewer say nothing of a balance. */
+const leastSamples = 10;
 
 const states = [
   { key: "work_s", name: "Work", color: "var(--exe)", help: "CPU time outside OpenMP and MPI." },
@@ -57,17 +59,17 @@ function Losses({ parallelism }: { parallelism: Parallelism }) {
         look="figures"
         facts={[
           gain(
-            "If perfectly balanced",
+            "Speedup if balanced",
             parallelism.speedup_if_balanced,
             "The program's speedup if every thread had the same work.",
           ),
           gain(
-            "With no MPI overhead",
+            "Speedup with no MPI overhead",
             parallelism.speedup_if_no_mpi,
             "The program's speedup if MPI took no time.",
           ),
           gain(
-            "With no OpenMP overhead",
+            "Speedup with no OpenMP overhead",
             parallelism.speedup_if_no_openmp,
             "The program's speedup if the OpenMP runtime took no time.",
           ),
@@ -88,7 +90,7 @@ function Losses({ parallelism }: { parallelism: Parallelism }) {
 
 function HeatMap({ data, params }: { data: Threads; params: Params }) {
   const rows = chosenSubjects(params.by)
-    .filter((subject) => keptFor(data, subject))
+    .filter((subject) => keptFor(data, subject) && (subject.samples ?? 0) >= leastSamples)
     .slice(0, mostHeatRows);
   const slowest = (subject: Subject) => keptFor(data, subject)?.slowest[0]?.name ?? null;
   const heat = (subject: Subject) => {
@@ -118,6 +120,10 @@ function HeatMap({ data, params }: { data: Threads; params: Params }) {
   );
 }
 
+function statesIn(rows: Worker[]) {
+  return states.filter(({ key }) => rows.some((worker) => worker[key] > 0));
+}
+
 function workerColumns(noun: string, rows: Worker[]): TableColumn<Worker>[] {
   const lifetime = (worker: Worker) => sum(states.map(({ key }) => worker[key]));
   const longest = largest(rows.map(lifetime));
@@ -132,11 +138,13 @@ function workerColumns(noun: string, rows: Worker[]): TableColumn<Worker>[] {
       cell: ({ name }) => name,
       width: 180,
     }),
-    noun === "Node" ? null : column<Worker>("Node", "text", ({ node }) => node, { key: "node" }),
+    noun === "Node" || overview().run?.hosts.length === 1
+      ? null
+      : column<Worker>("Node", "text", ({ node }) => node, { key: "node" }),
     noun === "Thread"
       ? null
       : column<Worker>("Threads", "count", (worker) => worker.threads, { key: "threads" }),
-    ...states.map(({ key, name, help }) =>
+    ...statesIn(rows).map(({ key, name, help }) =>
       column<Worker>(name, "seconds", (worker) => worker[key], { key, help }),
     ),
     column<Worker>("Lifetime", "text", lifetime, { key: "lifetime", cell: bar, width: 300 }),
@@ -169,7 +177,7 @@ function WorkerTable({ data, params }: { data: Threads; params: Params }) {
       aside={choices.length > 1 && <Switch label="Level" param="level" params={params} choices={choices} />}
     >
       <DataTable label={title} params={params} rows={level.rows} columns={columns} shown={columns} />
-      <Legend items={states} />
+      <Legend items={statesIn(level.rows)} />
     </Section>
   );
 }

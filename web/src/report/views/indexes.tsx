@@ -20,7 +20,7 @@ const loopKeys = {
     "speedup_if_balanced",
     "gflops",
     "quality.vector_length_use_pct",
-    "quality.array_access_efficiency_pct",
+
     "first_advice.rule",
     "first_advice.seconds_saved",
   ],
@@ -43,7 +43,6 @@ const treeKeys = {
     "coverage_pct",
     "max_thread_time_s",
     "with_callees_pct",
-    "threads",
     "speedup_if_balanced",
     "gflops",
   ],
@@ -183,9 +182,7 @@ const opensAtPct = 5;
 
 export function FunctionsTree({ params }: Route) {
   const { run, discarded_notice } = overview();
-  const note = run
-    ? "A loop's coverage and times include its nested loops, and no row's include its callees."
-    : "";
+  const note = run ? "A loop's coverage and times include its nested loops; its other figures do not." : "";
   return (
     <Explorer<Subject>
       label="Functions and Loops"

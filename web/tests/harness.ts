@@ -1,0 +1,111 @@
+// Real reports from the real executable, opened in Chromium.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium, type Browser, type BrowserContextOptions, type Page } from "playwright-core";
+
+/** npm runs its scripts in web/. */
+export const programs = resolve("../tests/end_to_end/programs");
+const executable = process.env.LOOPGLASS ?? resolve("../build/bin/loopglass");
+
+export const scratch = mkdtempSync(join(tmpdir(), "loopglass-page-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+const environment = {
+  ...process.env,
+  OMP_NUM_THREADS: "2",
+  OMP_WAIT_POLICY: "passive",
+  OMPI_ALLOW_RUN_AS_ROOT: "1",
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: "1",
+  OMPI_MCA_btl: "self,vader",
+  SECRET_TOKEN: "hunter2",
+};
+
+/** Runs a command in the scratch folder, and returns its output. */
+export function call(program: string, ...words: string[]): string {
+  return execFileSync(program, words, {
+    cwd: scratch,
+    env: environment,
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 1e8,
+  });
+}
+
+export function loopglass(...words: string[]): string {
+  return call(executable, ...words);
+}
+
+let browser: Promise<Browser> | undefined;
+
+function launch(): Promise<Browser> {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const executablePath = folders.map((folder) => join(folder, "chromium")).find(existsSync);
+  assert(executablePath, "These tests need chromium on the PATH.");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+export async function closeBrowser(): Promise<void> {
+  await (await browser)?.close();
+}
+
+/** Opens a page of the scratch folder. Any console error, exception or request fails the visit. */
+export async function visit(
+  address: string,
+  steps: (page: Page) => Promise<void>,
+  options: BrowserContextOptions = {},
+): Promise<void> {
+  const [file = "", hash] = address.split("#");
+  const url = pathToFileURL(resolve(scratch, file)).href;
+  const page = await (
+    await (browser ??= launch())
+  ).newPage({ viewport: { width: 1366, height: 768 }, ...options });
+  const faults: string[] = [];
+  page.on("pageerror", (error) => faults.push(String(error.stack)));
+  page.on(
+    "console",
+    (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()),
+  );
+  page.on("request", (request) => request.url() !== url && faults.push(`A request for ${request.url()}`));
+  try {
+    await page.goto(hash ? `${url}#${hash}` : url);
+    await steps(page);
+  } finally {
+    await page.close();
+    assert.deepEqual(faults, []);
+  }
+}
+
+/** Waits until the view holds the text. */
+export async function shows(page: Page, text: string | RegExp): Promise<void> {
+  await page.locator("main").filter({ hasText: text }).waitFor();
+}
+
+export async function openTab(page: Page, name: string): Promise<void> {
+  const tab = page.getByRole("navigation").getByRole("link", { name, exact: true });
+  await tab.click();
+  await tab.and(page.locator("[aria-current=page]")).waitFor();
+}
+
+/** Visits every tab, and returns the text of each. */
+export async function tour(page: Page): Promise<Record<string, string>> {
+  const texts: Record<string, string> = {};
+  for (const name of await page.getByRole("navigation").getByRole("link").allInnerTexts()) {
+    await openTab(page, name);
+    const text = await page.locator("main").innerText();
+    assert.doesNotMatch(text, /\b(NaN|undefined|null|Infinity)\b|\[object /);
+    texts[name] = text;
+  }
+  return texts;
+}
+
+/** The cells under a heading of the large table, as far as they are drawn. */
+export async function cellsUnder(page: Page, title: string): Promise<string[]> {
+  const index = (await page.locator(".data-table th").allInnerTexts()).indexOf(title);
+  assert(index >= 0, `No column is headed "${title}".`);
+  const cells = await page.locator(`.data-table td:nth-child(${index + 1})`).allInnerTexts();
+  return cells.map((text) => text.trim());
+}

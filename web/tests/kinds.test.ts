@@ -1,0 +1,92 @@
+// Pages of other kinds of run: MPI, a stripped binary, no samples, and no run at all.
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import {
+  call,
+  cellsUnder,
+  closeBrowser,
+  loopglass,
+  openTab,
+  programs,
+  scratch,
+  shows,
+  tour,
+  visit,
+} from "./harness";
+
+after(closeBrowser);
+
+test("an MPI run shows its slowest rank, and where the other waits", () => {
+  call("mpicc.openmpi", "-O2", "-g", join(programs, "two_ranks.c"), "-o", "ranks");
+  loopglass("run", "-o", "mpi", "--", "mpirun.openmpi", "--oversubscribe", "-np", "2", "./ranks");
+  return visit("mpi/report.html", async (tab) => {
+    await tour(tab);
+    await openTab(tab, "Threads and ranks");
+    assert.deepEqual(await cellsUnder(tab, "Rank"), ["rank 0", "rank 1"]);
+    assert.match(await tab.getByRole("region", { name: "MPI calls" }).innerText(), /MPI_/);
+    const row = tab.getByRole("region", { name: "Heat map" }).getByRole("row", { name: /in toil/ });
+    assert.match(await row.innerText(), /rank 1/);
+    await row.getByRole("link").click();
+    await shows(tab, /Slowest.*rank 1.*rank 0/s);
+  });
+});
+
+test("a stripped binary shows its assembly, and how to get its source", () => {
+  call("gcc", "-O2", "-s", join(programs, "tour.c"), "-o", "stripped");
+  loopglass("run", "-o", "bare", "--", "./stripped");
+  return visit("bare/report.html", async (tab) => {
+    const texts = await tour(tab);
+    assert.match(texts.Roofline ?? "", /--count/);
+    assert.match(texts["Threads and ranks"] ?? "", /One thread/);
+    await openTab(tab, "Summary");
+    await tab
+      .locator(".headline")
+      .getByRole("link", { name: /^stripped\+0x/ })
+      .click();
+    await shows(tab, "Build it with -g");
+    assert.match(await tab.getByRole("listbox", { name: "Assembly" }).innerText(), /(add|mul|div)/);
+  });
+});
+
+test("a run with no samples says so, in every view", () => {
+  loopglass("run", "--hz", "10", "-o", "empty", "--", "true");
+  return visit("empty/report.html", async (tab) => {
+    const texts = await tour(tab);
+    assert.match(texts.Summary ?? "", /No samples were taken/);
+    assert.match(texts.Timeline ?? "", /no samples/);
+  });
+});
+
+test("an analysis has no times; its long table is drawn in part, and printed whole", () => {
+  const kernel = (index: number) =>
+    `void kernel${index}(float* a, float* b, int n) { for (int i = 0; i < n; ++i) a[i] += ${index}.5f * b[i]; }\n`;
+  writeFileSync(join(scratch, "many.c"), Array.from({ length: 60 }, (_, index) => kernel(index)).join(""));
+  call("gcc", "-O3", "-g", "-c", "many.c");
+  loopglass("analyze", "many.o", "--format", "html", "-o", "many.html");
+  return visit("many.html", async (tab) => {
+    const texts = await tour(tab);
+    assert.deepEqual(Object.keys(texts), ["Summary", "Loops", "Functions", "Binary"]);
+    assert.doesNotMatch(texts.Loops ?? "", /coverage/i);
+
+    await openTab(tab, "Loops");
+    const loops = Number(/(\d+) loops listed/.exec(texts.Loops ?? "")?.[1]);
+    const drawn = async () => (await cellsUnder(tab, "Function")).length;
+    assert((await drawn()) < loops / 2);
+    await tab.locator(".data-table").evaluate((table) => (table.scrollTop = table.scrollHeight));
+    await shows(tab, "kernel59");
+    const printed = await tab.evaluate(() => {
+      dispatchEvent(new Event("beforeprint"));
+      const rows = document.querySelectorAll("tr[aria-rowindex]").length;
+      dispatchEvent(new Event("afterprint"));
+      return rows;
+    });
+    assert.equal(printed, loops);
+
+    await tab.getByLabel("Group by source loop").check();
+    await shows(tab, /many.c:1 \d versions/);
+    await tab.getByRole("link", { name: "many.c:1", exact: true }).first().click();
+    await shows(tab, /Versions.*Streams and strides/s);
+  });
+});
