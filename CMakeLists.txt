@@ -3,6 +3,7 @@ project(loopglass VERSION 0.1.0 DESCRIPTION "Which loops take the time, why, and
 
 option(LOOPGLASS_TESTS "Build the tests and benchmarks" ON)
 option(LOOPGLASS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(LOOPGLASS_FUZZ "Build the fuzzers, with Clang" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
@@ -13,6 +14,7 @@ include(cmake/Modules.cmake)
 foreach(folder agent support experiment binary isa flow machine quality record count import profile advice report workflow cli)
   add_subdirectory(src/${folder})
 endforeach()
+include(cmake/Install.cmake)
 
 if(LOOPGLASS_TESTS)
   enable_testing()

@@ -2,3 +2,6 @@
 
 add_executable(decoding_driver decoding_driver.cpp)
 target_link_libraries(decoding_driver PRIVATE loopglass_flow)
+
+add_executable(synthetic_job synthetic_job.cpp)
+target_link_libraries(synthetic_job PRIVATE loopglass_experiment)

@@ -21,3 +21,7 @@ foreach(folder IN LISTS folders)
     set_tests_properties(${folder} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1;LOOPGLASS_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
   endif()
 endforeach()
+
+if(LOOPGLASS_FUZZ)
+  add_subdirectory(fuzz)
+endif()

@@ -141,7 +141,7 @@ double total(const Field& field, int n) {
 
 int main(int argc, char** argv) {
   const int cells = argc > 1 ? static_cast<int>(std::strtol(argv[1], nullptr, 10)) : 400;
-  const long steps = argc > 2 ? std::strtol(argv[2], nullptr, 10) : 400;
+  const long steps = argc > 2 ? std::strtol(argv[2], nullptr, 10) : 150;
   if (cells < 1 || steps < 1) {
     std::fputs("usage: hydro [CELLS] [STEPS]\n", stderr);
     return 2;

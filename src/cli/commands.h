@@ -10,8 +10,11 @@ Command record_command();
 Command count_command();
 Command report_command();
 Command analyze_command();
+Command import_command();
+Command oneview_command();
 Command doctor_command();
 Command columns_command();
+Command manual_command();
 
 /// In the order that the help lists them.
 std::vector<Command> all_commands();

@@ -1,6 +1,7 @@
 #include "experiment/elf_file.h"
 
 #include <fcntl.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -37,6 +38,13 @@ std::string hex_of(std::string_view bytes) {
   std::string hex;
   for (const std::uint8_t byte : bytes_of(bytes)) hex += fmt::format("{:02x}", byte);
   return hex;
+}
+
+// The kernel's image ends with its section headers.
+std::string_view vdso_image() {
+  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(::getauxval(AT_SYSINFO_EHDR));
+  if (header == nullptr) return {};
+  return {reinterpret_cast<const char*>(header), header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr)};
 }
 
 std::optional<OpenFile> OpenFile::adopt(Descriptor descriptor) {
@@ -101,9 +109,13 @@ std::vector<Entry> ElfFile::read_table(std::uint64_t offset, std::size_t count) 
   return table;
 }
 
+std::vector<Elf64_Phdr> ElfFile::segments() const {
+  return read_table<Elf64_Phdr>(header_.e_phoff, header_.e_phnum);
+}
+
 std::string ElfFile::build_id() const {
   constexpr std::uint64_t largest_notes_bytes = 65536;
-  for (const Elf64_Phdr& segment : read_table<Elf64_Phdr>(header_.e_phoff, header_.e_phnum)) {
+  for (const Elf64_Phdr& segment : segments()) {
     if (segment.p_type != PT_NOTE || segment.p_filesz > largest_notes_bytes) continue;
     std::string id =
         build_id_in(file_.read(segment.p_offset, segment.p_filesz), segment.p_align == 8 ? 8 : 4);

@@ -16,6 +16,9 @@ namespace loopglass::experiment {
 /// Two lower-case digits a byte, as build ids are written.
 std::string hex_of(std::string_view bytes);
 
+/// This process's vDSO, which is the same in every process of its kind. Empty if there is none.
+std::string_view vdso_image();
+
 /// An open regular file. It is read and never mapped, since a rebuild may truncate it at any moment.
 class OpenFile {
  public:
@@ -50,6 +53,8 @@ class ElfFile {
   std::string build_id() const;
   /// The build id, or else a hash of the content. Empty if it is not ELF.
   std::string key() const;
+  std::vector<Elf64_Phdr> segments() const;
+  std::optional<Elf64_Shdr> find_section(std::string_view name) const;
   bool has_section(std::string_view name) const { return find_section(name).has_value(); }
   /// Empty if it is absent, or compressed.
   std::string section(std::string_view name) const;
@@ -57,7 +62,6 @@ class ElfFile {
  private:
   template <class Entry>
   std::vector<Entry> read_table(std::uint64_t offset, std::size_t count) const;
-  std::optional<Elf64_Shdr> find_section(std::string_view name) const;
 
   const OpenFile& file_;
   Elf64_Ehdr header_{};

@@ -1,7 +1,5 @@
 #include "experiment/module_keeper.h"
 
-#include <sys/auxv.h>
-
 #include <algorithm>
 #include <chrono>
 #include <csignal>
@@ -43,13 +41,6 @@ bool starts_with_any(std::string_view text, std::span<const std::string_view> pr
 bool is_users(const std::string& path, const OpenFile& file) {
   if (starts_with_any(path, system_folders)) return false;
   return file.size() < vendor_library_bytes || ElfFile(file).has_section(".debug_info");
-}
-
-/// The kernel's image ends with its section headers.
-std::string_view vdso_image() {
-  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(::getauxval(AT_SYSINFO_EHDR));
-  if (header == nullptr) return {};
-  return {reinterpret_cast<const char*>(header), header->e_shoff + header->e_shnum * sizeof(Elf64_Shdr)};
 }
 
 struct Candidate {

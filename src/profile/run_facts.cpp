@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "experiment/exit_status.h"
 #include "support/text.h"
 
 namespace loopglass::profile {
@@ -118,7 +119,9 @@ Run describe_run(const Survey& survey, const Tally& tally, const TimeKeeper& kee
     const experiment::Totals& totals = recording.totals;
     run.lost_samples += totals.lost_samples;
     run.complete &= totals.exit_status && !totals.signalled && !recording.is_damaged;
-    if (run.exit_status.value_or(0) == 0 && totals.exit_status) run.exit_status = totals.exit_status;
+    if (run.exit_status.value_or(0) == 0 &&
+        totals.exit_status.value_or(experiment::unknown_exit_status) != experiment::unknown_exit_status)
+      run.exit_status = totals.exit_status;
   }
   return run;
 }

@@ -1,0 +1,37 @@
+# One libFuzzer program for each reader. scripts/fuzz builds and runs them.
+#
+# Clang compiles only the entry point and the sources under test, with coverage and sanitizers. Those objects come
+# first in the link, so the ordinary libraries supply just the rest, and no second build tree is needed.
+find_program(FUZZ_COMPILER NAMES clang++-22 clang++ REQUIRED)
+execute_process(COMMAND ${FUZZ_COMPILER} -print-resource-dir OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
+foreach(runtime fuzzer asan asan_cxx asan_static)
+  find_library(FUZZ_RUNTIME_${runtime} libclang_rt.${runtime}-${CMAKE_SYSTEM_PROCESSOR}.a
+    PATHS ${resources}/lib/linux REQUIRED)
+  list(APPEND runtimes $<LINK_LIBRARY:WHOLE_ARCHIVE,${FUZZ_RUNTIME_${runtime}}>)
+endforeach()
+
+function(loopglass_fuzzer name library)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/ OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}.cpp ${patterns} ${PROJECT_SOURCE_DIR}/src/support/bytes.cpp)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM stem)
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}-${stem}.o)
+    add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
+      COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${FUZZ_COMPILER} -std=c++20 -O1 -gline-tables-only
+              -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all
+              -I${PROJECT_SOURCE_DIR}/src -MD -MF ${object}.d -c ${source} -o ${object})
+    list(APPEND objects ${object})
+  endforeach()
+  add_executable(fuzz_${name} ${objects})
+  set_target_properties(fuzz_${name} PROPERTIES LINKER_LANGUAGE CXX ENABLE_EXPORTS ON)
+  target_link_libraries(fuzz_${name} PRIVATE ${runtimes} loopglass_${library})
+endfunction()
+
+loopglass_fuzzer(experiment experiment
+  experiment/chunks.cpp experiment/recording_reader.cpp experiment/sample_codec.cpp experiment/counts_sum.cpp)
+loopglass_fuzzer(perf_data import
+  import/perf_file.cpp import/perf_stream.cpp import/perf_timing.cpp record/perf_records.cpp)
+loopglass_fuzzer(configuration import import/oneview*.cpp)
+loopglass_fuzzer(unwind_tables record record/unwind/*.cpp experiment/elf_file.cpp)
+loopglass_fuzzer(jump_tables flow
+  binary/unwind_tables.cpp flow/jump_tables.cpp flow/evaluator.cpp flow/slices.cpp flow/sweep.cpp flow/blocks.cpp)

@@ -1,0 +1,65 @@
+#include "experiment/counts_sum.h"
+#include "experiment/record_file.h"
+#include "experiment/recording_reader.h"
+#include "fuzzer.h"
+
+namespace loopglass::experiment {
+namespace {
+using testing::require;
+
+/// No mutation survives a checksum. So an input that is not a file already is a list of chunks, each a kind,
+/// a length and the content, which get true checksums here.
+std::string as_file(Bytes input) {
+  if (text_of(input).starts_with("LOOP")) return std::string(text_of(input));
+  ChunkWriter chunks;
+  add_record(chunks, ChunkKind::header, Header{.events = {"page-faults"}});
+  for (ByteReader reader(input, "The input"); reader.remaining() >= 2;) {
+    const auto kind = static_cast<ChunkKind>(reader.read<std::uint8_t>() % 8);
+    const std::size_t size = reader.read<std::uint8_t>();
+    chunks.add(kind, reader.take(std::min(size, reader.remaining())));
+  }
+  return std::string(text_of(chunks.bytes()));
+}
+
+void check_samples(const Recording& recording, std::span<const Sample> samples) {
+  for (const Sample& sample : samples) {
+    require(sample.thread < recording.threads.size() && sample.location < recording.locations.size());
+    require(sample.path == no_path || sample.path < recording.paths.size());
+    require(sample.event <= recording.header.events.size());
+  }
+}
+
+void check_snapshot(const Recording& recording, const Snapshot& snapshot) {
+  require(snapshot.thread < recording.threads.size() && snapshot.location < recording.locations.size());
+}
+
+void check_tables(const Recording& recording) {
+  for (const Location& location : recording.locations) require(location.module < recording.modules.size());
+  for (const Thread& thread : recording.threads) require(thread.process < recording.processes.size());
+  for (const Process& process : recording.processes)
+    require(!process.executable || *process.executable < recording.modules.size());
+  for (const CallPath& path : recording.paths)
+    for (const LocationIndex caller : path.callers) require(caller < recording.locations.size());
+}
+
+void read_everything(Bytes input) {
+  const testing::MemoryFile file(bytes_of(as_file(input)));
+  const Recording recording = read_recording(file.path(), {check_samples, check_snapshot});
+  check_tables(recording);
+  require(read_recording(file.path()).locations.size() == recording.locations.size());
+
+  ByteReader counts(input, "The input");
+  CountsSum sum;
+  sum.add(get<Counts>(counts));
+  sum.total();
+}
+
+}  // namespace
+}  // namespace loopglass::experiment
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
+  loopglass::experiment::read_everything({data, size});
+  return 0;
+} catch (const loopglass::Error&) {
+  return 0;
+}
