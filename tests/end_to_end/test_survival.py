@@ -135,7 +135,7 @@ def test_an_experiment_from_a_newer_version_says_so(work):
 
 
 def test_format_1_is_still_read(work):
-    """format_1/ is a real recording of two_callers.c, with counts. Never make it again."""
+    """format_1/ is a real recording of two_callers.c, with counts and without libc. Never make it again."""
     report = work.report(work.root / "tests/end_to_end/format_1")
     assert (report["run"]["name"], report["run"]["complete"]) == ("format 1", True)
     loop = churn_loop(report)
