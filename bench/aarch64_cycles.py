@@ -14,9 +14,10 @@ SOURCE = ROOT / "bench/programs/arm_loops.c"
 CPUS = ("neoverse-n1", "neoverse-v1", "neoverse-n2", "neoverse-v2", "a64fx")
 COMPILERS = (
     "aarch64-linux-gnu-gcc -O2 -fno-tree-vectorize",
-    "aarch64-linux-gnu-gcc -Ofast -mcpu={cpu}",
+    "aarch64-linux-gnu-gcc -Ofast -mcpu={gcc_cpu}",
     "clang-22 --target=aarch64-linux-gnu -O3 -ffast-math -mcpu={cpu}",
 )
+GCC_12_NAMES = {"neoverse-v2": "demeter"}
 TOLERANCE = 0.10
 
 
@@ -55,7 +56,8 @@ def total_cycles(cases: list[Case], cpu: str, iterations: int) -> list[int]:
 
 
 def cases_on(cpu: str) -> list[Case]:
-    binaries = [build(SOURCE, f"{compiler.format(cpu=cpu)} -fno-math-errno -c") for compiler in COMPILERS]
+    compilers = [compiler.format(cpu=cpu, gcc_cpu=GCC_12_NAMES.get(cpu, cpu)) for compiler in COMPILERS]
+    binaries = [build(SOURCE, f"{compiler} -fno-math-errno -c") for compiler in compilers]
     cases = [case for binary in binaries for case in straight_loops(binary, cpu)]
     # The difference between two lengths leaves out the filling of the pipeline.
     for case, short, long in zip(cases, total_cycles(cases, cpu, 100), total_cycles(cases, cpu, 340), strict=True):

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "flow/blocks.h"
+#include "flow/constant_steps.h"
 #include "flow/final_calls.h"
 #include "flow/jump_tables.h"
 #include "flow/sweep.h"
@@ -204,6 +205,7 @@ FunctionFlow recover_flow(const binary::Module& module, const binary::Function& 
   const Code code{module, decoder};
   FunctionFlow flow{.graph = Recovery(code, function).run()};
   flow.forest = find_loops(flow.graph);
+  fold_constant_steps(flow.graph, flow.forest, decoder.convention());
   return flow;
 }
 

@@ -75,7 +75,7 @@ TEST_P(JumpTables, LeadToEveryCaseAndMakeOneLoop) {
     EXPECT_EQ(most_successors(flow.graph), case_count);
     EXPECT_FALSE(flow.graph.has_unresolved_jump);
     EXPECT_EQ(flow.graph.problem, "");
-    EXPECT_GE(flow.forest.loops.at(0).blocks.size(), case_count);
+    EXPECT_GE(flow.forest.loops.at(0).blocks.size(), case_count - 1);  // One case may return.
   }
   // Not `unchecked`: gcc sends its impossible default to one of the cases, which makes further real cycles.
   for (const char* name : {"checked", "threaded"})
@@ -199,6 +199,24 @@ TEST(Flow, SeparatesLoopsThatShareAHeaderOnlyIfTheCountRestarts) {
   EXPECT_THAT(nest.loops[0].own_blocks, ::testing::ElementsAre(nest.loops[0].header));
   EXPECT_THAT(nest.loops[1].blocks, ::testing::ElementsAre(0));
   EXPECT_EQ(library.flow_of("branches").forest.loops.size(), 1);
+}
+
+TEST(Flow, AStepInARegisterIsKnownOnlyIfItIsAlwaysTheSame) {
+  const auto loop = [](const std::string& name, const std::string& before, const std::string& inside) {
+    return function(
+        name, ".arch armv9-a; cntd x5; " + before + "; 1: add x0,x0,x5; " + inside + "; cbnz x1,1b; ret");
+  };
+  const Library library(arm, "f.s",
+                        loop("hoisted", "lsl x5,x5,#3", "") + loop("either", "cbz x2,1f; mov x5,#1", "") +
+                            loop("growing", "", "add x5,x5,#1") + loop("clobbered", "", "bl other"));
+  const auto step_of = [&](const char* name) -> std::optional<std::int64_t> {
+    const FunctionFlow flow = library.flow_of(name);
+    const isa::Assignment step =
+        flow.graph.instructions_of(flow.forest.loops.at(0).header)[0].assignments()[0];
+    return step.right.factor == 0 ? std::optional(step.constant) : std::nullopt;
+  };
+  EXPECT_EQ(step_of("hoisted"), 2 * 8);
+  for (const char* name : {"either", "growing", "clobbered"}) EXPECT_EQ(step_of(name), std::nullopt) << name;
 }
 
 void expect_well_formed(const Graph& graph) {

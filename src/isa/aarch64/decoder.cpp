@@ -20,12 +20,12 @@ constexpr Row<Register> named_registers[] = {
 constexpr Row<Register> first_registers[] = {
     {"W X", 0}, {"B H S D Q Z", first_vector_register}, {"P PN", first_mask_register}};
 
-/// By the four bits of the condition code.
+/// By the four bits of the condition code. `mi` and `pl` are `lt` and `ge`, unless the difference overflows.
 constexpr Condition conditions[] = {
-    Condition::equal,   Condition::not_equal,   Condition::above_equal,   Condition::below,
-    Condition::other,   Condition::other,       Condition::other,         Condition::other,
-    Condition::above,   Condition::below_equal, Condition::greater_equal, Condition::less,
-    Condition::greater, Condition::less_equal,  Condition::other,         Condition::other};
+    Condition::equal,   Condition::not_equal,     Condition::above_equal,   Condition::below,
+    Condition::less,    Condition::greater_equal, Condition::other,         Condition::other,
+    Condition::above,   Condition::below_equal,   Condition::greater_equal, Condition::less,
+    Condition::greater, Condition::less_equal,    Condition::other,         Condition::other};
 
 Register register_named(std::string_view name) {
   const std::size_t digits = name.find_first_of("0123456789");

@@ -13,13 +13,14 @@ constexpr Row<Control> controls[] = {
     {"ud? hlt int3", Control::trap},
 };
 
+// The sign of a difference says which side is less, unless it overflows.
 constexpr Row<Condition> conditions[] = {
     {"jz cmovz setz", Condition::equal},
     {"jnz cmovnz setnz", Condition::not_equal},
-    {"jl cmovl setl", Condition::less},
+    {"jl cmovl setl js cmovs sets", Condition::less},
     {"jle cmovle setle", Condition::less_equal},
     {"jnle cmovnle setnle", Condition::greater},
-    {"jnl cmovnl setnl", Condition::greater_equal},
+    {"jnl cmovnl setnl jns cmovns setns", Condition::greater_equal},
     {"jb cmovb setb", Condition::below},
     {"jbe cmovbe setbe", Condition::below_equal},
     {"jnbe cmovnbe setnbe", Condition::above},

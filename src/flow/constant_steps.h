@@ -1,0 +1,12 @@
+#pragma once
+
+#include "flow/loops.h"
+#include "isa/decoder.h"
+
+namespace loopglass::flow {
+
+/// A loop may step by a register that was given a constant before it: gcc does so with SVE's vector length,
+/// and AArch64 with any step too large for an immediate. This puts the constant into those assignments.
+void fold_constant_steps(Graph& graph, const LoopForest& forest, const isa::Convention& convention);
+
+}  // namespace loopglass::flow
