@@ -42,6 +42,7 @@ Json parse_json(std::string_view text, const std::string& name) {
 std::string text_of(const Json& value) {
   if (value.is_null()) return "";
   if (value.is_string()) return value.get<std::string>();
+  if (value.is_number_float()) return fmt::format("{}", value.get<double>());  // 4.0 is 4.
   if (!value.is_array()) return value.dump();
   std::string items;
   for (const Json& item : value) items += (items.empty() ? "" : ",") + text_of(item);

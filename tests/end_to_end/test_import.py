@@ -32,7 +32,7 @@ def test_the_time_and_the_samples_are_perfs(work, app, options):
     output = perf_record(work, app, "-N", *options.split())
     report = imported(work)
     assert churn_seconds(report) == about_its_own_clock(output)
-    events = work.call("perf", "script", "-F", "event").stdout.split()
+    events = work.call("perf", "script", "-i", "perf.data", "-F", "event").stdout.split()
     assert report["run"]["samples"] == sum("page-faults" not in event for event in events)
     assert (report["run"]["complete"], report["run"]["exit_status"]) == (True, None)
 

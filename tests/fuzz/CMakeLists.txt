@@ -14,7 +14,8 @@ function(loopglass_fuzzer name library)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/ OUTPUT_VARIABLE patterns)
   file(GLOB sources CONFIGURE_DEPENDS ${name}.cpp ${patterns} ${PROJECT_SOURCE_DIR}/src/support/bytes.cpp)
   foreach(source IN LISTS sources)
-    cmake_path(GET source STEM stem)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE relative)
+    string(MAKE_C_IDENTIFIER ${relative} stem)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}-${stem}.o)
     add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
       COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${FUZZ_COMPILER} -std=c++20 -O1 -gline-tables-only

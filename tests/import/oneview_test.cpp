@@ -64,7 +64,7 @@ TEST_F(OneviewConfig, MayBeSavedAsPeopleSaveFilesAndYieldsToTheCommandLine) {
   const OneviewJob job = parse_oneview(
       {"--envv_A=typed",
        option_for("\xef\xbb\xbf// Settings\r\n{\r\n \"executable\": \"./app\", /* built today */\r\n"
-                  " \"run_command\": \"<executable> http://x\", \"envv_A\": 1, \"envv_B\": 2,\r\n"
+                  " \"run_command\": \"<executable> http://x\", \"envv_A\": 1, \"envv_B\": 2.0,\r\n"
                   " \"environment_variables\": [{\"name\": \"C\", \"value\": 3}],\r\n"
                   " \"object_coverage_threshold\": 0.5\r\n}\r\n")});
   EXPECT_THAT(job.program, ElementsAre("./app", "http://x"));
