@@ -12,9 +12,9 @@ from common import LOOPGLASS, ROOT, Words, build, call, cost, fresh, report_of, 
 
 PROGRAMS = ROOT / "bench/programs"
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-COMPILERS = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}
+EXAMPLES = ("hydro", "transport", "block_solver", "assembly")
 RUNS = 2
-CALLGRIND_PATIENCE = 6  # In plain runs. It needs tens of them, so it is stopped.
+CALLGRIND_PATIENCE = 4  # In plain runs. It needs tens of them, so it is stopped.
 
 
 def callgrind_slowdown(command: Words, plain_s: float) -> str:
@@ -48,10 +48,10 @@ def measure(name: str, command: Words, limit: float) -> float:
 
 
 def main() -> None:
-    for source in sorted((ROOT / "examples").glob("*")):
-        if source.suffix in COMPILERS:
-            program = build(source, f"{COMPILERS[source.suffix]} -O2 -g -fopenmp", "-lm")
-            measure(f"example {source.name}", [program], 1.5)
+    folder = fresh("examples")
+    call(["make", "-j2", "-C", ROOT / "examples", f"OUT={folder}"])
+    for example in EXAMPLES:
+        measure(f"example {example}", [folder / example], 1.5)
 
     product = build(PROGRAMS / "blas_product.c", "gcc -O2 -g", "-lopenblas")
     ratio = measure("dgemm", [product], 1.5) / float(call([product], ONE_THREAD))

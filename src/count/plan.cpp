@@ -41,13 +41,13 @@ class ProgramRefusal : public Error {
 
 std::optional<layout::ModulePlan> plan_module(const Target& target, std::span<FunctionPlan* const> functions,
                                               CounterId& next, RegionWriter& region) {
-  const binary::Module module(target.elf);
+  const binary::Module& module = *target.elf;
   if (module.architecture() != Architecture::x86_64)
     fail("It is {} code, and only x86-64 code can be counted.", name_of(module.architecture()));
   if (module.is_statically_linked())
     fail(
         "Its program is linked statically, so the counting agent cannot be loaded. Link it without -static.");
-  const MappedFile file(target.elf);
+  const MappedFile file(module.path());
   const LoadLayout loaded = read_load_layout(file.bytes());
   if (x86::sets_gs(module, loaded))
     throw ProgramRefusal("The program uses the %gs segment, which counting needs.");

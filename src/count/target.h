@@ -1,10 +1,14 @@
 #pragma once
 
-#include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "support/address.h"
+
+namespace loopglass::binary {
+class Module;
+}
 
 namespace loopglass::count {
 
@@ -16,7 +20,7 @@ struct TargetFunction {
 /// The functions of one module that are to be counted.
 struct Target {
   std::string module_key;
-  std::filesystem::path elf;  // Read only if some function has no refusal.
+  std::shared_ptr<const binary::Module> elf;  // May be null if every function has a refusal.
   std::vector<TargetFunction> functions;
 };
 

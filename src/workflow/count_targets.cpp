@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "binary/module.h"
 #include "profile/hot_functions.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace loopglass::workflow {
@@ -18,9 +20,8 @@ struct Exclusion {
   std::string_view reason;
 };
 
-constexpr std::array<Exclusion, 4> exclusions = {{
-    {Category::omp, "It is part of the OpenMP runtime, whose counts would only tell how long it waited."},
-    {Category::mpi, "It is part of the MPI library, whose counts would only tell how long it waited."},
+// Waiting in OpenMP and MPI is never among the hot functions.
+constexpr std::array<Exclusion, 2> exclusions = {{
     {Category::pthread, "It is part of the thread library, whose counts would only tell how long it waited."},
     {Category::system, "It is part of the loader or the kernel, whose code cannot be changed safely."},
 }};
@@ -33,18 +34,24 @@ std::string_view reason_to_leave_out(const experiment::Module& module, Category 
   return found == exclusions.end() ? "" : found->reason;
 }
 
+/// With its debug files, as the report opens it: their symbols decide where functions start and end.
+std::shared_ptr<const binary::Module> open_module(const experiment::Experiment& experiment,
+                                                  const experiment::Module& module) {
+  const std::optional<experiment::ModuleFiles> files = experiment.find_module(module);
+  if (!files) fail("The recorded build of {} is gone. Record again.", module.path);
+  return std::make_shared<binary::Module>(files->elf,
+                                          binary::ModuleOptions{module.path, files->debug_folder});
+}
+
 }  // namespace
 
 std::vector<count::Target> choose_count_targets(const experiment::Experiment& experiment) {
   std::vector<count::Target> targets;
-  for (const auto& hot : profile::hot_functions(experiment, counted_share)) {
+  for (const profile::HotFunction& hot : profile::hot_functions(experiment, counted_share)) {
     auto target = std::ranges::find(targets, hot.module.key, &count::Target::module_key);
-    if (target == targets.end()) {
-      const auto files = experiment.find_module(hot.module);
-      target = targets.insert(target, {hot.module.key, files ? files->elf : ""});
-    }
-    std::string refusal(reason_to_leave_out(hot.module, hot.category));
-    if (refusal.empty() && target->elf.empty()) refusal = "The recorded build of its module is gone.";
+    if (target == targets.end()) target = targets.insert(target, {hot.module.key});
+    const std::string refusal(reason_to_leave_out(hot.module, hot.category));
+    if (refusal.empty() && !target->elf) target->elf = open_module(experiment, hot.module);
     target->functions.push_back({hot.entry, refusal});
   }
   return targets;

@@ -66,8 +66,8 @@ std::uint64_t CountedRun::most_executions(const std::string& symbol) const {
 }
 
 CountedRun run_counted(const Scratch& scratch, const std::filesystem::path& elf, const std::string& command) {
-  const binary::Module module(elf);
-  count::Target target{"key", elf};
+  count::Target target{"key", std::make_shared<binary::Module>(elf)};
+  const binary::Module& module = *target.elf;
   for (const binary::Function& function : module.functions())
     if (function.kind != binary::FunctionKind::stub) target.functions.push_back({function.entry});
   const count::Plan plan = count::decode_plan(count::encode_plan(count::make_plan({&target, 1}, {})));
