@@ -2,9 +2,11 @@
 #include <rapidcheck/gtest.h>
 
 #include <chrono>
+#include <random>
 #include <sstream>
 
 #include "harness/scratch.h"
+#include "report/archive.h"
 #include "report/markup.h"
 #include "report/page/parts.h"
 #include "report/page/shell.h"
@@ -133,6 +135,16 @@ TEST(Threads, EachSlowRankIsNamedOnceByItsSlowestThread) {
   EXPECT_EQ(slowest[0]["name"], "rank 2, thread 1");
   EXPECT_EQ(slowest[1]["name"], "rank 1, thread 1");
   EXPECT_EQ(slowest[1]["time_s"], 4);
+}
+
+TEST(Threads, TheTimesOfThousandsOfRanksInHundredsOfLoopsStaySmall) {
+  profile::Profile profile = cluster(5'476, 1);
+  std::minstd_rand random(1);
+  for (int loop = 0; loop < 600; ++loop) {
+    add_loop(profile, [&](profile::ThreadId) { return static_cast<float>(random() % 10'000) / 1000; });
+  }
+  const std::size_t bytes = gzip(dump(threads_json(profile))).size();
+  EXPECT_LT(bytes, 2'000'000);
 }
 
 TEST(Threads, OneSlowRankAmongThousandsStaysInSight) {

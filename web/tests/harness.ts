@@ -1,10 +1,11 @@
 // Real reports from the real executable, opened in Chromium.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { gunzipSync } from "node:zlib";
 import { chromium, type Browser, type BrowserContextOptions, type Page } from "playwright-core";
 
 /** npm runs its scripts in web/. */
@@ -37,6 +38,12 @@ export function call(program: string, ...words: string[]): string {
 
 export function loopglass(...words: string[]): string {
   return call(executable, ...words);
+}
+
+/** A page's text with its parts unpacked: all that its reader could find out. */
+export function everythingIn(file: string): string {
+  const unpack = (packed: string) => gunzipSync(Buffer.from(packed, "base64")).toString();
+  return readFileSync(join(scratch, file), "utf8").replace(/(?<=id="part-[\w-]+">)[^<]+/g, unpack);
 }
 
 let browser: Promise<Browser> | undefined;

@@ -1,6 +1,6 @@
 // Every view of one counted run, with call paths and two threads.
 import assert from "node:assert/strict";
-import { copyFileSync, mkdirSync, readFileSync, renameSync, utimesSync } from "node:fs";
+import { copyFileSync, mkdirSync, renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import type { Page } from "playwright-core";
@@ -9,6 +9,7 @@ import {
   call,
   cellsUnder,
   closeBrowser,
+  everythingIn,
   loopglass,
   openTab,
   programs,
@@ -40,7 +41,9 @@ function pane(tab: Page, name: "Source" | "Assembly") {
 test("the first view names the hottest loop, and leads to it", () =>
   visit(page, async (tab) => {
     const coverage = (loop: Loop) => loop.exclusive?.coverage_pct ?? 0;
-    const hottest = loops.reduce((a, b) => (coverage(b) > coverage(a) ? b : a));
+    const hottest = loops
+      .filter(({ module }) => module === settle.module)
+      .reduce((a, b) => (coverage(b) > coverage(a) ? b : a));
     const headline = tab.locator(".headline");
     assert((await headline.innerText()).includes(`${hottest.location} in ${hottest.function}`));
     await headline.getByRole("link").click();
@@ -72,7 +75,7 @@ test("arguments, names and sources stay text, and secrets stay out", () =>
     await shows(tab, markup);
     const { Run = "" } = await tour(tab);
     assert(Run.includes(markup) && Run.includes("<b>tour") && Run.includes("OMP_NUM_THREADS"));
-    assert(!Run.includes("hunter2"));
+    assert(!everythingIn(page).includes("hunter2"));
     assert.equal(await tab.locator("img").count(), 0);
   }));
 
@@ -93,12 +96,12 @@ test("each filter has an address, and Back undoes it", () =>
     assert.deepEqual(await cellsUnder(tab, "Function"), ["settle"]);
     await tab.reload();
     assert.deepEqual(await cellsUnder(tab, "Function"), ["settle"]);
-    await tab.getByLabel("Level").selectOption("outermost");
+    await tab.getByRole("combobox", { name: "Level" }).selectOption("outermost");
     await shows(tab, "Nothing passes these filters");
     await tab.goBack();
     await tab.goBack();
     await shows(tab, "smooth");
-    await tab.getByLabel("Coverage", { exact: true }).selectOption("5");
+    await tab.getByRole("combobox", { name: "Coverage" }).selectOption("5");
     const hot = loops.filter((loop) => (loop.exclusive?.coverage_pct ?? 0) >= 5);
     assert.equal((await cellsUnder(tab, "Function")).length, hot.length);
   }));
@@ -195,7 +198,8 @@ test("moved sources are found, changed ones are flagged, and all can be left out
     await shows(tab, "--no-source");
     assert.equal(await pane(tab, "Source").count(), 0);
   });
-  assert(!readFileSync(join(scratch, "again.html"), "utf8").includes("damp(value"));
+  assert(everythingIn(page).includes("damp(value"));
+  assert(!everythingIn("again.html").includes("damp(value"));
 
   renameSync(join(scratch, "sources"), join(scratch, "moved"));
   const tomorrow = new Date(Date.now() + 86_400_000);

@@ -1,7 +1,9 @@
 // The page of a report, in parts: the first view unpacks only the first.
 #include <algorithm>
 #include <array>
+#include <sstream>
 
+#include "profile/parallel.h"
 #include "report/page/parts.h"
 #include "report/page/shell.h"
 #include "report/wording.h"
@@ -12,6 +14,7 @@ namespace {
 
 using page::coarse;
 using profile::Profile;
+using Parts = std::vector<page::Part>;
 
 /// Their JSON must fit in one string of a browser.
 constexpr std::size_t most_rows = 150'000;
@@ -36,17 +39,20 @@ Json take_detail(Json& quality) {
 
 /// Rows become text one by one, so that all are never held as JSON at once.
 template <class Row, class Convert>
-void add_rows(page::Page& page, const std::string& name, const std::vector<Row>& rows, Convert convert) {
+Parts row_parts(const std::string& name, const Report& report, const std::vector<Row>& rows,
+                const std::vector<Column<Row>>& columns, Convert convert) {
   std::string figures = "[";
   std::string details = "[";
   for (const Row& row : rows) {
     const char* separator = &row == rows.data() ? "" : ",";
-    Json json = convert(row);
+    Json json = convert(report, columns, row);
     details.append(separator).append(dump(take_detail(json["quality"])));
     figures.append(separator).append(dump(json));
   }
-  page.parts.push_back({name + "s", std::move(figures += ']')});
-  page.parts.push_back({name + "-details", std::move(details += ']')});
+  Parts parts;
+  parts.push_back({name + "s", std::move(figures += ']')});
+  parts.push_back({name + "-details", std::move(details += ']')});
+  return parts;
 }
 
 template <class Row>
@@ -139,37 +145,52 @@ std::string title_of(const Profile& profile) {
   return profile.modules.empty() ? "" : profile.modules.front().name;
 }
 
+std::string plain_text_of(const Report& report) {
+  std::ostringstream text;
+  text << "The whole report needs a browser that runs JavaScript.\n\n";
+  if (report.profile.run) write_text(text, report, {.summary_only = true});
+  return text.str();
+}
+
+Parts overview_parts(const Report& report) {
+  const Profile& profile = report.profile;
+  Json overview = overview_json(report);
+  overview["title"] = title_of(profile);
+  overview["discarded_notice"] = discarded_notice(profile.discarded_loops);
+  overview["roofs"] = all_roofs_json(profile);
+  overview["loop_columns"] = page::columns_json(loop_columns(report));
+  overview["function_columns"] = page::columns_json(function_columns(report));
+  return {{"overview", dump(overview)},
+          {"timeline", dump(timeline_json(profile))},
+          {"threads", dump(page::threads_json(profile))},
+          {"calls", dump(calls_json(profile.calls))}};
+}
+
+Parts code_parts(const Profile& profile, const SourceOptions& sources) {
+  const page::Listings listings = page::list_code(profile);
+  return {{"listings", dump(listings.json)}, {"sources", dump(sources_json(listings.sources, sources))}};
+}
+
 }  // namespace
 
 void write_html(std::ostream& out, const Report& report, const SourceOptions& sources) {
   const Profile& profile = report.profile;
   if (profile.loops.size() + profile.functions.size() > most_rows) {
-    fail(
-        "{} loops and {} functions are too many for one page. Choose some with --function, or use --format "
-        "csv.",
-        profile.loops.size(), profile.functions.size());
+    fail("{} loops and {} functions are too many for one page. Choose some with --function.",
+         profile.loops.size(), profile.functions.size());
   }
-  const auto for_loops = loop_columns(report);
-  const auto for_functions = function_columns(report);
-  page::Page page{.kind = "report", .title = title_of(profile), .plain_text = "This page needs JavaScript."};
+  const std::array<std::function<Parts()>, 4> makers = {
+      [&] { return code_parts(profile, sources); },
+      [&] { return row_parts("loop", report, profile.loops, loop_columns(report), loop_json); },
+      [&] {
+        return row_parts("function", report, profile.functions, function_columns(report), function_json);
+      },
+      [&] { return overview_parts(report); }};
+  std::array<Parts, makers.size()> made;
+  profile::parallel_for(makers.size(), [&](std::size_t index) { made[index] = makers[index](); });
 
-  Json overview = overview_json(report);
-  overview["title"] = page.title;
-  overview["discarded_notice"] = discarded_notice(profile.discarded_loops);
-  overview["roofs"] = all_roofs_json(profile);
-  overview["loop_columns"] = page::columns_json(for_loops);
-  overview["function_columns"] = page::columns_json(for_functions);
-  page.parts.push_back({"overview", dump(overview)});
-  add_rows(page, "loop", profile.loops, [&](const auto& loop) { return loop_json(report, for_loops, loop); });
-  add_rows(page, "function", profile.functions,
-           [&](const auto& function) { return function_json(report, for_functions, function); });
-
-  const page::Listings listings = page::list_code(profile);
-  page.parts.push_back({"listings", dump(listings.json)});
-  page.parts.push_back({"sources", dump(sources_json(listings.sources, sources))});
-  page.parts.push_back({"timeline", dump(timeline_json(profile))});
-  page.parts.push_back({"threads", dump(page::threads_json(profile))});
-  page.parts.push_back({"calls", dump(calls_json(profile.calls))});
+  page::Page page{.kind = "report", .title = title_of(profile), .plain_text = plain_text_of(report)};
+  for (Parts& parts : made) std::ranges::move(parts, std::back_inserter(page.parts));
   page::write_page(out, page);
 }
 

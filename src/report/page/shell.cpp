@@ -2,6 +2,7 @@
 
 #include <llvm/Support/Base64.h>
 
+#include "profile/parallel.h"
 #include "report/archive.h"
 #include "report/markup.h"
 
@@ -25,9 +26,13 @@ void write_page(std::ostream& out, const Page& page) {
   out << "<body data-kind=\"" << escape_markup(page.kind) << "\">\n<div id=\"page\"></div>\n";
   out << "<noscript><pre>" << escape_markup(page.plain_text) << "</pre></noscript>\n";
   // Base64 has no markup in it, whatever the names and sources hold.
-  for (const Part& part : page.parts) {
+  std::vector<std::string> packed(page.parts.size());
+  profile::parallel_for(packed.size(), [&](std::size_t index) {
+    packed[index] = llvm::encodeBase64(gzip(page.parts[index].json));
+  });
+  for (std::size_t index = 0; const Part& part : page.parts) {
     out << R"(<script type="application/gzip" id="part-)" << escape_markup(part.name) << "\">"
-        << llvm::encodeBase64(gzip(part.json)) << "</script>\n";
+        << packed[index++] << "</script>\n";
   }
   out << "<script>" << loopglass_page_script << "</script>\n</body>\n</html>\n";
 }

@@ -49,16 +49,27 @@ export function Prose({ text }: { text: string }) {
   return <>{text.split(/`([^`]*)`/).map((piece, index) => (index % 2 ? <code>{piece}</code> : piece))}</>;
 }
 
+/** More would push the answer out of sight. */
+const mostOpenWarnings = 3;
+
 export function Warnings({ sentences }: { sentences: readonly string[] }) {
   if (sentences.length === 0) return null;
+  const lines = sentences.map((text) => (
+    <p key={text}>
+      <Prose text={text} />
+    </p>
+  ));
+  const folded = lines.length > mostOpenWarnings ? lines.splice(mostOpenWarnings - 1) : [];
   return (
-    <ul class="warnings" aria-label="Warnings">
-      {sentences.map((text) => (
-        <li key={text}>
-          <Prose text={text} />
-        </li>
-      ))}
-    </ul>
+    <section class="warnings" aria-label="Warnings">
+      {lines}
+      {folded.length > 0 && (
+        <details>
+          <summary>{folded.length} more warnings</summary>
+          {folded}
+        </details>
+      )}
+    </section>
   );
 }
 

@@ -168,7 +168,7 @@ export interface Figures {
   imbalance_is_noise: boolean | null;
   gflops: number | null;
   quality: { cycles: number; bottleneck: string; speedup_if_fully_vectorized: number } | null;
-  counted: { arithmetic_intensity: number | null } | null;
+  counted: { bytes: number | null; arithmetic_intensity: number | null } | null;
   roofline: { roof: string; attained_pct: number; level_is_inferred: boolean } | null;
   called_from: CallSite[];
   advice: Recommendation[];

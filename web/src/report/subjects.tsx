@@ -65,6 +65,11 @@ export function functionOf(subject: Subject): Func | undefined {
   return isLoop(subject) ? functions()[subject.function_id] : subject;
 }
 
+/** Without the loops in which a runtime spins: they are nobody's work, and cannot be made faster. */
+export function hottestWork<Item extends Subject>(subjects: readonly Item[]): Item[] {
+  return hottest(subjects).filter((subject) => !["omp", "mpi"].includes(functionOf(subject)?.category ?? ""));
+}
+
 const loopsByParent = lazy(() => groupBy(loops(), ({ parent }) => parent));
 export const loopsBySource = lazy(() => groupBy(loops(), ({ source_loop }) => source_loop));
 
@@ -85,7 +90,7 @@ export function keptFor<Kept>(kept: BySubject<Kept> | null, subject: Subject): K
 
 /** The subjects that a view with a `by` parameter draws. */
 export function chosenSubjects(by: string | undefined): Subject[] {
-  return hottest<Subject>(by === "functions" ? functions() : loops());
+  return by === "functions" ? hottest(functions()) : hottestWork(loops());
 }
 
 export const subjectChoices = [

@@ -85,7 +85,7 @@ export function DataTable<Row>(props: DataTableProps<Row>) {
   const { scroller, first, end, spaceAbove, spaceBelow, unprinted } = useVirtualRows(rows.length, rowHeight);
   useLayoutEffect(() => {
     scroller.current?.scrollTo({ top: scrollByAddress.get(location.hash) ?? 0 });
-  }, [params.sort, filter]);
+  }, [params.sort, filter, props.rows]);
 
   const treeHandle = (row: ModelRow<Row>) => (
     <span class="handle" style={{ marginLeft: row.depth * 16 }}>

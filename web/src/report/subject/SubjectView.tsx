@@ -186,9 +186,9 @@ function SubjectView({
       <div class="flowing">
         {detail && <Cycles subject={subject} detail={detail} code={code} />}
         {detail && <InstructionMix subject={subject} detail={detail} />}
-        {detail && <Streams subject={subject} detail={detail} />}
         <Callees subject={subject} />
         <Callers subject={subject} />
+        {detail && <Streams subject={subject} detail={detail} code={code} />}
         <ThreadTimes subject={subject} />
         <WhenItRan subject={subject} />
       </div>

@@ -6,11 +6,12 @@ import { hrefWith } from "../../core/route";
 import { column, SmallTable } from "../../table/SmallTable";
 import { factsOf } from "../columns";
 import { isLoop, type QualityDetail, type Stream, type Subject } from "../model";
-import type { Code } from "./code";
+import { lineIn, type Code, type Instruction } from "./code";
 
 interface Props {
   subject: Subject;
   detail: QualityDetail;
+  code?: Code;
 }
 
 const mostPorts = 10;
@@ -60,15 +61,18 @@ function nonZero(figures: Record<string, number>): Record<string, number> {
   return Object.fromEntries(Object.entries(figures).filter(([, value]) => value > 0));
 }
 
+function instructionAt(code: Code | undefined, address: string | undefined): Instruction | undefined {
+  return code?.instructions.find((one) => one.address === Number(address));
+}
+
 function instructionHref(address: string): string {
   return hrefWith({ at: hex(Number(address)), line: "" });
 }
 
-export function Cycles({ subject, detail, code }: Props & { code: Code | undefined }) {
+export function Cycles({ subject, detail, code }: Props) {
   const busy = descending(Object.entries(nonZero(detail.port_pressure)), ([, cycles]) => cycles);
   const ports = Object.fromEntries(busy.slice(0, mostPorts));
-  const textAt = (address: string) =>
-    code?.instructions.find((one) => one.address === Number(address))?.text ?? address;
+  const textAt = (address: string) => instructionAt(code, address)?.text ?? address;
   return (
     <Section
       title={isLoop(subject) ? "Cycles an iteration" : "Cycles outside loops"}
@@ -76,7 +80,7 @@ export function Cycles({ subject, detail, code }: Props & { code: Code | undefin
     >
       <Bars figures={detail.cycle_bounds} help={boundHelp} leader={subject.quality?.bottleneck} />
       {Object.keys(ports).length > 0 && <h3>Pressure on the busiest ports</h3>}
-      <Bars figures={ports} titleOf={(port) => port} />
+      <Bars figures={ports} titleOf={capitalized} />
       {detail.critical_dependency.length > 0 && (
         <h3>Critical dependency {detail.dependency_through_memory && <Tag>through memory</Tag>}</h3>
       )}
@@ -142,8 +146,14 @@ function StepCell({ step_bytes, step_is_observed }: Stream) {
   );
 }
 
-export function Streams({ subject, detail }: Props) {
+export function Streams({ subject, detail, code }: Props) {
   if (detail.streams.length === 0 || !isLoop(subject)) return null;
+  const lineOf = ({ accesses }: Stream) => {
+    const instruction = instructionAt(code, accesses[0]);
+    return (
+      (subject.source && instruction && lineIn(subject.source.file, subject.source, instruction)) ?? null
+    );
+  };
   const link = ({ address, accesses }: Stream) => (
     <a class="mono" href={instructionHref(accesses[0] ?? "")}>
       {address}
@@ -159,6 +169,7 @@ export function Streams({ subject, detail }: Props) {
         rows={descending(detail.streams, ({ stride }) => Object.keys(strides).indexOf(stride))}
         columns={[
           column("Stream", "text", ({ address }) => address, { cell: link }),
+          column("Line", "id", lineOf, { help: "The source line of its first access.", width: 48 }),
           column("Access", "text", ({ loads, stores }) =>
             loads && stores ? "both" : loads ? "load" : "store",
           ),

@@ -1,6 +1,6 @@
 // The code around a subject, and how its time is spread.
 import { Facts, Section } from "../../components/basics";
-import { plural } from "../../core/format";
+import { number, plural } from "../../core/format";
 import { withBar } from "../../table/cells";
 import { column, SmallTable } from "../../table/SmallTable";
 import { factsOf, loopColumns, pick } from "../columns";
@@ -105,7 +105,7 @@ export function ThreadTimes({ subject }: Props) {
   const spread = keptFor(data, subject);
   if (!data || !spread) return null;
   const hosts = overview().run?.hosts.length ?? 0;
-  const ran = `${plural(subject.threads ?? 0, "thread")} of ${overview().run?.threads ?? 0} ran it.`;
+  const ran = `${number(subject.threads ?? 0)} of ${plural(overview().run?.threads ?? 0, "thread")} ran it.`;
   return (
     <Section title="Time in each thread" note={`${ran} ${groupingNote(data)}`}>
       <ThreadBars threads={data} spread={spread} />

@@ -26,6 +26,7 @@ const tableKeys = [
 
 interface Point {
   loop: Loop;
+  /** Infinite for a loop that works in registers. It is drawn at the right edge. */
   intensity: number;
   gflops: number;
 }
@@ -36,10 +37,13 @@ function colorOf(roof: string | undefined, roofs: Roofs): string {
 }
 
 function describe({ loop, intensity, gflops }: Point): string {
+  const traffic = Number.isFinite(intensity)
+    ? `at ${number(intensity)} FLOP a byte`
+    : "with no memory access";
   const place = loop.roofline
     ? `\n${percent(loop.roofline.attained_pct)} of the ${loop.roofline.roof} roof`
     : "";
-  return `${longNameOf(loop)}\n${percent(coverageOf(loop))} of the time\n${number(gflops)} GFLOP/s at ${number(intensity)} FLOP a byte${place}`;
+  return `${longNameOf(loop)}\n${percent(coverageOf(loop))} of the time\n${number(gflops)} GFLOP/s ${traffic}${place}`;
 }
 
 function RoofLines({ roofs, x, y }: { roofs: Roofs; x: Scale; y: Scale }) {
@@ -93,7 +97,7 @@ function RoofLines({ roofs, x, y }: { roofs: Roofs; x: Scale; y: Scale }) {
 
 function RooflinePlot({ roofs, points }: { roofs: Roofs; points: Point[] }) {
   const ridges = roofs.levels.map(({ gb_per_s }) => roofs.gflops / gb_per_s);
-  const intensities = points.map(({ intensity }) => intensity);
+  const intensities = points.map(({ intensity }) => intensity).filter(Number.isFinite);
   const speeds = points.map(({ gflops }) => gflops);
   const left = Math.min(...intensities, ...ridges.map((ridge) => ridge / 4)) / 3;
   return (
@@ -123,7 +127,7 @@ function RooflinePlot({ roofs, points }: { roofs: Roofs; points: Point[] }) {
             >
               <circle
                 class={point.loop.roofline?.level_is_inferred ? "point hollow" : "point"}
-                cx={x(point.intensity)}
+                cx={x(Math.min(point.intensity, x.domain()[1] ?? 0))}
                 cy={y(point.gflops)}
                 r={4 + 1.6 * Math.sqrt(coverageOf(point.loop))}
                 style={{ color: colorOf(point.loop.roofline?.roof, roofs) }}
@@ -140,7 +144,11 @@ export function Roofline({ params }: Route) {
   const allRoofs = overview().roofs;
   const roofs = params.threads === "1" ? allRoofs[0] : allRoofs.at(-1);
   const points = hottest(loops())
-    .map((loop) => ({ loop, intensity: loop.counted?.arithmetic_intensity ?? 0, gflops: loop.gflops ?? 0 }))
+    .map((loop) => ({
+      loop,
+      intensity: loop.counted?.bytes === 0 ? Infinity : (loop.counted?.arithmetic_intensity ?? 0),
+      gflops: loop.gflops ?? 0,
+    }))
     .filter(({ intensity, gflops }) => intensity > 0 && gflops > 0)
     .slice(0, mostPoints);
   if (!overview().run?.counted) {
@@ -160,11 +168,7 @@ export function Roofline({ params }: Route) {
     );
   }
   if (points.length === 0) {
-    return (
-      <Empty title="No loop to place">
-        No counted loop has FLOP, memory accesses and enough samples for a speed.
-      </Empty>
-    );
+    return <Empty title="No loop to place">No counted loop has FLOP and enough samples for a speed.</Empty>;
   }
   const choices = allRoofs.map(
     ({ threads }) => [threads === 1 ? "1" : "", plural(threads, "thread")] as const,

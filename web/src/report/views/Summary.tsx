@@ -7,41 +7,50 @@ import { SmallTable } from "../../table/SmallTable";
 import { categories, lookOf } from "../categories";
 import { loopColumns, pick, treeColumns } from "../columns";
 import { Gain } from "../Gain";
-import { isLoop, type Action, type Category, type Program, type Run } from "../model";
+import { isLoop, type Action, type Category, type Program, type Run, type Subject } from "../model";
 import { functions, loops, overview } from "../parts";
-import { coverageOf, hottest, PlacedLink } from "../subjects";
+import { coverageOf, hottest, hottestWork, nameOf, PlacedLink, SubjectLink } from "../subjects";
 
 const mostActions = 5;
-const mostPlaces = 4;
+const mostPlaces = 5;
 const mostRows = 8;
 
-function RunHeadline({ run }: { run: Run }) {
-  const [action] = overview().actions;
-  const [loop, func] = [hottest(loops())[0], hottest(functions())[0]];
-  // A loop of 1% is no answer when a function without loops takes 90%.
-  const top =
-    loop && func && (coverageOf(loop) * 4 > coverageOf(func) || func.loops.length > 0) ? loop : func;
-  if (!top || run.samples === 0) {
-    return (
-      <>
-        <h1>No samples were taken</h1>
-        <p>The program used too little CPU time. Give it a second or more of work, and run it again.</p>
-      </>
-    );
+/** A loop of 1% is no answer beside a function without loops that takes 90%. */
+function hottestSubject(): Subject | undefined {
+  const [loop, func] = [hottestWork(loops())[0], hottestWork(functions())[0]];
+  if (!loop || !func) return func;
+  return func.loops.length === 0 && coverageOf(func) > 4 * coverageOf(loop) ? func : loop;
+}
+
+/** The one thing to know about the run. */
+function answer(run: Run, top: Subject | undefined): string {
+  const {
+    actions: [action],
+    categories: shares,
+  } = overview();
+  if (run.samples === 0) return "No samples were taken";
+  if (action?.seconds_saved) {
+    const saved = `${action.is_ceiling ? "up to" : "about"} ${seconds(action.seconds_saved)}`;
+    return `One change could save ${saved} of ${seconds(run.wall_time_s)}`;
   }
-  const kind = isLoop(top) ? "loop" : "function";
-  const share = percent(coverageOf(top));
+  const runtime = (shares?.mpi ?? 0) > (shares?.omp ?? 0) ? "mpi" : "omp";
+  const waiting = shares?.[runtime] ?? 0;
+  if (!top || waiting > coverageOf(top))
+    return `${lookOf(runtime).name} takes ${percent(waiting)} of the time`;
+  return `${nameOf(top)} takes ${percent(coverageOf(top))} of the time`;
+}
+
+function RunHeadline({ run }: { run: Run }) {
+  const top = run.samples > 0 ? hottestSubject() : undefined;
   return (
     <>
-      <h1>
-        {action?.seconds_saved
-          ? `One change could save ${action.is_ceiling ? "up to" : "about"} ${seconds(action.seconds_saved)} of ${seconds(run.wall_time_s)}`
-          : `The hottest ${kind} takes ${share} of the time`}
-      </h1>
-      <p>
-        {action?.seconds_saved ? `The hottest ${kind}, with ${share} of the CPU time, is ` : "It is "}
-        <PlacedLink subject={top} />.
-      </p>
+      <h1>{answer(run, top)}</h1>
+      {top && (
+        <p>
+          The hottest {isLoop(top) ? "loop" : "function"} is <PlacedLink subject={top} />, with{" "}
+          {percent(coverageOf(top))} of the CPU time.
+        </p>
+      )}
     </>
   );
 }
@@ -96,7 +105,7 @@ function runFacts(run: Run, program: Program | null): Fact[] {
   ];
 }
 
-function ActionItem({ action }: { action: Action }) {
+function ActionItem({ action, all }: { action: Action; all: boolean }) {
   const places = [
     ...action.loops.map((id) => loops()[id]),
     ...action.functions.map((id) => functions()[id]),
@@ -111,14 +120,14 @@ function ActionItem({ action }: { action: Action }) {
           <Prose text={action.text} />
         </p>
         <ul class="places">
-          {places.slice(0, mostPlaces).map((subject, index) => (
+          {places.slice(0, all ? undefined : mostPlaces).map((subject, index) => (
             <li key={index}>
-              <PlacedLink subject={subject} />
+              {places.length > 1 ? <SubjectLink subject={subject} /> : <PlacedLink subject={subject} />}
             </li>
           ))}
-          {places.length > mostPlaces && (
+          {!all && places.length > mostPlaces && (
             <li>
-              <a href={href("loops", { q: action.rule })}>and {places.length - mostPlaces} more</a>
+              <a href={hrefWith({ actions: "all" })}>and {places.length - mostPlaces} more</a>
             </li>
           )}
         </ul>
@@ -146,7 +155,7 @@ function Actions({ all }: { all: boolean }) {
       )}
       <ol class="advice">
         {actions.slice(0, all ? undefined : mostActions).map((action, index) => (
-          <ActionItem key={index} action={action} />
+          <ActionItem key={index} action={action} all={all} />
         ))}
       </ol>
     </Section>
@@ -156,7 +165,7 @@ function Actions({ all }: { all: boolean }) {
 function TopLoops() {
   const timed = overview().run !== null;
   const rows = timed
-    ? hottest(loops())
+    ? hottestWork(loops())
     : descending(loops(), ({ quality }) => quality?.speedup_if_fully_vectorized ?? 0);
   const keys = timed
     ? [

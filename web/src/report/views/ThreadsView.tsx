@@ -75,7 +75,7 @@ function Losses({ parallelism }: { parallelism: Parallelism }) {
           ),
           {
             label: "In serial sections",
-            value: seconds(serial_s),
+            value: serial_s > 0 && seconds(serial_s),
             help: "Elapsed time in which one thread worked while the others of its process waited.",
           },
         ]}

@@ -17,7 +17,6 @@ const loopKeys = {
     "function",
     "exclusive.coverage_pct",
     "exclusive.max_thread_time_s",
-    "speedup_if_balanced",
     "gflops",
     "quality.vector_length_use_pct",
 
