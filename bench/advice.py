@@ -51,7 +51,8 @@ def follow(pair: Pair) -> Result:
     before_s, after_s = map(min, zip(*[(float(call(slow)), float(call(fast))) for _ in range(ROUNDS)]))
     loop = min((hottest_loop(slow, arguments[0]) for _ in range(2)), key=lambda one: one["exclusive"]["max_thread_time_s"])
     first = loop["advice"][0] if loop["advice"] else {"rule": "none", "expected_speedup": None}
-    still = [advice["expected_speedup"] or 1 for advice in hottest_loop(fast, arguments[0])["advice"] if advice["rule"] == pair.rule]
+    still = [advice["expected_speedup"] or 1 for advice in hottest_loop(fast, arguments[0])["advice"] 
+             if advice["cure"] == first.get("cure")]
     return Result(pair, first["rule"], first["expected_speedup"], before_s / after_s,
                   loop["quality"]["speedup_if_fully_vectorized"], max(still, default=1))
 

@@ -47,7 +47,7 @@ TUNING = [
     edit("memory-bound", "access.c stream 20000000", GCC, NATIVE),
     edit("indirect-access", "access.c fetch 10000000", GCC, NATIVE),
     edit("branches", "access.c upwind 100000", GCC, NATIVE, "-fno-trapping-math"),
-    edit("short-trips", "structure.cpp rotate", GXX, "-O2 -march=native"),
+    edit("short-trips", "structure.cpp rotate", GXX, "-O2 -march=native", "-O3"),
     edit("scalar-integer", "structure.cpp gradient", GXX, "-O2 -march=native"),
     edit("register-spills", "structure.cpp averages", GXX, "-O2 -mavx2 -mfma -fno-tree-vectorize"),
     edit("balance-load", "threads.c triangle", GCC, "-O2 -march=native -fopenmp"),

@@ -79,7 +79,7 @@ program fields
   best = huge(best)
   do round = 1, merge(8, 30, n > 1000)
     call system_clock(start, rate)
-    do repeat = 0, 8000000 / (n, n)
+    do repeat = 0, 8000000 / (n * n)
       select case (name(1:1))
       case ('p'); call pressure(p, rho, e, n)
       case ('a'); call advance(p, rho, e, n)

@@ -66,13 +66,13 @@ KERNEL void gradient(double* __restrict y, const double* __restrict x, const Gri
 template <int first, int last>
 inline void update_averages(double* averages, const double* x, long n) {
   double kept[last - first];
-#pragma GCC unroll 32
+#pragma GCC unroll 64
   for (int k = first; k < last; k++) kept[k - first] = averages[k];
   for (long i = 0; i < n; i++) {
-#pragma GCC unroll 32
+#pragma GCC unroll 64
     for (int k = first; k < last; k++) kept[k - first] = kept[k - first] * 0.5 + x[i];
   }
-#pragma GCC unroll 32
+#pragma GCC unroll 64
   for (int k = first; k < last; k++) averages[k] = kept[k - first];
 }
 
@@ -80,8 +80,9 @@ KERNEL void averages(double* y, const double* x, long n) {
 #ifdef CURED
   update_averages<0, 14>(y, x, n);
   update_averages<14, 28>(y, x, n);
+  update_averages<28, 42>(y, x, n);
 #else
-  update_averages<0, 28>(y, x, n);
+  update_averages<0, 42>(y, x, n);
 #endif
 }
 

@@ -59,14 +59,15 @@ FusedPath fuse(std::span<const Instruction* const> path) {
   return result;
 }
 
-double path_cycles_if(const HotCode& code, const CoreChange& change) {
+double path_cycles_if(const HotCode& code, const CoreChange& change,
+                      std::span<const Instruction* const> whole_path) {
   const auto bounds_of = [&](std::span<const Instruction* const> path) {
     return quality::cycles_if(change.loop, path, code.is_innermost(), *code.module.cpu,
                               code.module.decoder->convention());
   };
-  const quality::CycleBounds bounds = bounds_of(code.path);
+  const quality::CycleBounds bounds = bounds_of(whole_path);
   if (!change.native_cpu || !code.module.cpu->has(isa::Extension::fma)) return bounds.cycles();
-  const FusedPath fused = fuse(code.path);
+  const FusedPath fused = fuse(whole_path);
   quality::CycleBounds shorter = bounds_of(fused.path);
   const std::vector<LinkAddress>& chain = code.quality.estimate.critical_dependency;
   const bool chain_fuses = std::ranges::find_first_of(chain, fused.fused) != chain.end();
@@ -99,9 +100,14 @@ bool has_early_exit(const HotCode& code) {
 }  // namespace
 
 double core_cycles_if(const HotCode& code, const CoreChange& change) {
-  const double before = path_cycles_if(code, {});
+  return core_cycles_if(code, change, code.path);
+}
+
+double core_cycles_if(const HotCode& code, const CoreChange& change,
+                      std::span<const Instruction* const> path) {
+  const double before = path_cycles_if(code, {}, code.path);
   if (before <= 0) return code.quality.cycles;
-  const double cycles = code.quality.cycles * path_cycles_if(code, change) / before;
+  const double cycles = code.quality.cycles * path_cycles_if(code, change, path) / before;
   return change.loop.vectorize == Vectorize::no ? cycles : with_remainder(code, change, cycles);
 }
 

@@ -13,6 +13,10 @@ struct CoreChange {
 /// Cycles of the changed code for the work of one present iteration, remainder included.
 double core_cycles_if(const HotCode& code, const CoreChange& change);
 
+/// The same, where the change also turns its main path into `path`.
+double core_cycles_if(const HotCode& code, const CoreChange& change,
+                      std::span<const isa::Instruction* const> path);
+
 /// Vectorized as a compiler would, for this CPU at its full width.
 CoreChange vectorized_for_this_cpu(const HotCode& code);
 

@@ -12,9 +12,40 @@ constexpr double overlap_exponent = 2.5;
 constexpr double model_tolerance = 1.15;
 /// Unmeasured, a loop may find half its lines in a nearer cache than its footprint suggests.
 constexpr double unmeasured_traffic_share = 0.5;
-/// A mispredicted branch costs about 16 cycles, and at most every other one is.
-constexpr double most_cycles_per_branch = 12;
-constexpr double most_cycles_per_entry = 20;
+/// Where known traffic takes this much of the time, more of the same explains the rest.
+constexpr double streams_dominating_share = 0.4;
+// The most that each cause of stalls can explain.
+constexpr double cycles_per_misprediction = 32;  // With the load that the branch waits for.
+constexpr double cycles_per_entry = 20;
+constexpr double cycles_per_call = 6;
+constexpr double cycles_per_spill = 4;
+
+/// A branch that goes its rarer way in a share p of its runs is mispredicted in about p of them at most.
+double most_mispredictions(const HotCode& code) {
+  const profile::FunctionCode& function = *code.function.code;
+  if (code.loop == nullptr || !code.quality.dependences || code.quality.dependences->data_branches == 0)
+    return 0;
+  const flow::Graph& graph = function.flow.graph;
+  const flow::Loop& loop = function.flow.forest.loops[code.loop->flow_loop];
+  double rarer_ways = 0;
+  for (const flow::BlockId block : loop.own_blocks) {
+    const std::vector<flow::BlockId>& ways = graph.blocks[block].successors;
+    const auto counted_way = std::ranges::find_if(
+        ways, [&](flow::BlockId way) { return graph.blocks[way].predecessors.size() == 1; });
+    if (ways.size() < 2 || counted_way == ways.end()) continue;
+    const auto runs = static_cast<double>(function.block_counts[block]);
+    const auto taken = static_cast<double>(function.block_counts[*counted_way]);
+    rarer_ways += std::max(0.0, std::min(taken, runs - taken));
+  }
+  return rarer_ways / static_cast<double>(function.block_counts[loop.header]);
+}
+
+double most_stall_cycles(const HotCode& code, bool streams_dominate) {
+  const quality::InstructionMix& mix = code.quality.mix;
+  const double entries = code.trips() ? 1 / std::max(1.0, *code.trips()) : 0;
+  return most_mispredictions(code) * cycles_per_misprediction + entries * cycles_per_entry +
+         mix.calls * cycles_per_call + (streams_dominate ? 0 : mix.spills * cycles_per_spill);
+}
 
 /// The part that, overlapped with `other`, takes `total`.
 double overlapped_rest(double total, double other) {
@@ -62,14 +93,13 @@ void Forecast::explain_measurement() {
   while (level_ > 0 && hierarchy_.cycles_for(traffic_, level_) > 1.5 * measured) --level_;
   now_.memory = std::min(hierarchy_.cycles_for(traffic_, level_), measured);
 
-  const double data_branches = code_.quality.dependences ? code_.quality.dependences->data_branches : 0;
-  const double most_stalls = data_branches * most_cycles_per_branch +
-                             most_cycles_per_entry / std::max(1.0, code_.trips().value_or(1e9));
+  const bool streams_dominate = now_.memory > streams_dominating_share * measured;
+  const double most_stalls = most_stall_cycles(code_, streams_dominate);
   const double unexplained = std::max(0.0, measured - model_tolerance * now_.cycles());
   // Strided and indirect accesses miss caches and TLBs in ways that no bandwidth describes.
   const bool is_irregular = level_ > 0 && (is_indirect || traffic_.strided_lines + traffic_.paged_lines > 0);
   now_.stalls = std::min(unexplained, is_irregular ? most_stalls / 2 : most_stalls);
-  if (is_irregular || now_.memory > now_.core / 2) {
+  if (is_irregular || streams_dominate) {
     now_.memory = std::max(now_.memory, overlapped_rest(measured - now_.stalls, model_tolerance * now_.core));
   }
   // What is still unexplained slows the changed loop alike, as a busy sibling thread or a long chain does.
@@ -77,9 +107,20 @@ void Forecast::explain_measurement() {
   if (scale > 1) now_.stalls /= scale;
 }
 
+bool Forecast::gives_ceilings() const {
+  if (hierarchy_.home()) return !measured_cycles_ && *hierarchy_.home() > 0;
+  // Without a footprint, a faster loop may run into a limit of the memory that does not show yet.
+  return !measured_cycles_ || (level_ == 0 && traffic_.streamed_bytes > 0);
+}
+
 bool Forecast::waits_for_memory() const {
   const double share = measured_cycles_ ? 1 : unmeasured_traffic_share;
   return level_ > 0 && now_.memory / share > 1.2 * now_.core;
+}
+
+bool Forecast::mispredicts() const {
+  return measured_cycles_ &&
+         std::min(now_.stalls, most_mispredictions(code_) * cycles_per_misprediction) > 0.3 * now_.cycles();
 }
 
 double Forecast::thread_scaling(unsigned threads) const {
@@ -91,10 +132,15 @@ Budget Forecast::with(const CoreChange& change) const {
   return {core_cycles_if(code_, change), now_.memory, now_.stalls};
 }
 
-double Forecast::contiguous_memory_cycles() const {
-  // The same data are still read, from the level that holds them all.
-  const double cycles =
-      hierarchy_.cycles_for(traffic_of(code_, true), std::max(level_, hierarchy_.home().value_or(0)));
+double Forecast::contiguous_memory_cycles(double footprint_share) const {
+  std::size_t level = level_;
+  if (hierarchy_.home()) {
+    const double footprint_bytes =
+        footprint_share * static_cast<double>(*code_.loop->observed->footprint_bytes);
+    level =
+        footprint_share < 1 ? hierarchy_.level_holding(footprint_bytes) : std::max(level, *hierarchy_.home());
+  }
+  const double cycles = hierarchy_.cycles_for(traffic_of(code_, true), level);
   return std::min(now_.memory, measured_cycles_ ? cycles : unmeasured_traffic_share * cycles);
 }
 

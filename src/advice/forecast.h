@@ -12,7 +12,7 @@ namespace loopglass::advice {
 struct Budget {
   double core = 0;    // With the data in L1.
   double memory = 0;  // To bring the data. The core works meanwhile.
-  double stalls = 0;  // Mispredicted branches and entering the loop, which nothing hides.
+  double stalls = 0;  // Mispredicted branches, calls, spills and entering the loop, which nothing hides.
 
   double cycles() const;
 };
@@ -25,17 +25,18 @@ class Forecast {
   const Budget& now() const { return now_; }
   /// From the counting run.
   std::optional<double> measured_cycles() const { return measured_cycles_; }
-  /// Unless the data are known to be in L1, a gain is only a ceiling until the cycles are measured.
-  bool gives_ceilings() const { return !measured_cycles_ && hierarchy_.home() != 0; }
+  /// Whether too little is known of the memory's part for a gain to be more than a ceiling.
+  bool gives_ceilings() const;
   bool waits_for_memory() const;
+  bool mispredicts() const;
   /// The level that the data come from, as far as is known.
   const std::string& level_name() const { return hierarchy_.name(level_); }
   double thread_scaling(unsigned threads) const;
 
   /// The budget with the core's part changed.
   Budget with(const CoreChange& change) const;
-  /// The memory's part, if every stream used its cache lines whole.
-  double contiguous_memory_cycles() const;
+  /// The memory's part, if every stream used its cache lines whole and the footprint shrank to that share.
+  double contiguous_memory_cycles(double footprint_share = 1) const;
   double speedup(const Budget& after) const { return now_.cycles() / after.cycles(); }
 
  private:

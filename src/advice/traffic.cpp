@@ -10,14 +10,26 @@ namespace {
 using quality::Stream;
 using quality::Stride;
 
-constexpr std::int64_t page_bytes = 4096;
+constexpr double page_bytes = 4096;
 constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+/// The copies of a stream's accesses that unrolling made.
+double copies_of(const HotCode& code, const Stream& stream) {
+  const double elements = code.quality.elements_per_iteration.value_or(1);
+  return std::clamp(1.0 * stream.used_bytes / std::max(1U, stream.element_bytes), 1.0,
+                    std::max(1.0, elements));
+}
 
 }  // namespace
 
-bool wastes_lines(const Stream& stream, unsigned line_bytes) {
+double element_step_bytes(const HotCode& code, const Stream& stream) {
+  return static_cast<double>(std::abs(*stream.step_bytes)) / copies_of(code, stream);
+}
+
+bool wastes_lines(const HotCode& code, const Stream& stream) {
   if (stream.stride != Stride::n || !stream.step_bytes) return false;
-  return 2 * stream.used_bytes < std::min<std::int64_t>(std::abs(*stream.step_bytes), line_bytes);
+  return 2 * stream.used_bytes / copies_of(code, stream) <
+         std::min<double>(element_step_bytes(code, stream), code.module.cpu->cache_line_bytes());
 }
 
 Traffic traffic_of(const HotCode& code, bool contiguous) {
@@ -27,9 +39,10 @@ Traffic traffic_of(const HotCode& code, bool contiguous) {
     if (stream.stride == Stride::zero) continue;
     const bool is_known = stream.step_bytes && stream.stride != Stride::indirect;
     const double step = is_known ? static_cast<double>(std::abs(*stream.step_bytes)) : stream.used_bytes;
-    if (!contiguous && step >= 2 * line_bytes && step > 2 * stream.used_bytes) {
-      (step >= page_bytes ? traffic.paged_lines : traffic.strided_lines) +=
-          std::ceil(stream.used_bytes / line_bytes);
+    const double copies = copies_of(code, stream);
+    if (!contiguous && step / copies >= 2 * line_bytes && step > 2 * stream.used_bytes) {
+      (step / copies >= page_bytes ? traffic.paged_lines : traffic.strided_lines) +=
+          copies * std::ceil(stream.used_bytes / copies / line_bytes);
       continue;
     }
     const double bytes = contiguous ? std::min<double>(step, stream.used_bytes) : step;
@@ -41,9 +54,9 @@ Traffic traffic_of(const HotCode& code, bool contiguous) {
 
 Hierarchy::Hierarchy(const HotCode& code) {
   if (!code.profile.calibration) {
-    levels_ = {{"L1", 0, 0, 0, 0, unlimited},
-               {"L2", 1.0 / 32, 1.0 / 32, 2, 4, unlimited},
-               {"L3", 1.0 / 16, 1.0 / 24, 4, 8, unlimited},
+    levels_ = {{"L1", 0, 0, 0, 0, unlimited, 32e3},
+               {"L2", 1.0 / 32, 1.0 / 32, 2, 4, unlimited, 1e6},
+               {"L3", 1.0 / 16, 1.0 / 24, 4, 8, unlimited, 32e6},
                {"memory", 1.0 / 6, 1.0 / 12, 12, 24, 4}};
   } else {
     const machine::Calibration& calibration = *code.profile.calibration;
@@ -61,12 +74,19 @@ Hierarchy::Hierarchy(const HotCode& code) {
       levels_.push_back({level.name, read, 3 * (triad - read),
                          level.line_walk_ns * 1e-9 * calibration.clock_hz,
                          level.page_walk_ns * 1e-9 * calibration.clock_hz,
-                         std::max(1.0, level.all_cores_bytes_per_s / level.core_bytes_per_s)});
+                         std::max(1.0, level.all_cores_bytes_per_s / level.core_bytes_per_s),
+                         static_cast<double>(level.size_bytes)});
     }
   }
   if (code.loop == nullptr || !code.loop->data_level) return;
   const auto home = std::ranges::find(levels_, *code.loop->data_level, &Level::name);
   if (home != levels_.end()) home_ = home - levels_.begin();
+}
+
+std::size_t Hierarchy::level_holding(double bytes) const {
+  std::size_t level = 0;
+  while (level + 1 < levels_.size() && bytes > levels_[level].size_bytes) ++level;
+  return level;
 }
 
 double Hierarchy::cycles_for(const Traffic& traffic, std::size_t level) const {

@@ -18,7 +18,10 @@ struct Traffic {
 };
 
 /// Whether a stream uses less than half of the cache lines that it touches.
-bool wastes_lines(const quality::Stream& stream, unsigned line_bytes);
+bool wastes_lines(const HotCode& code, const quality::Stream& stream);
+
+/// The step of a stream whose step is known, from one iteration of the source loop to the next.
+double element_step_bytes(const HotCode& code, const quality::Stream& stream);
 
 /// `contiguous` imagines that every stream uses its lines whole.
 Traffic traffic_of(const HotCode& code, bool contiguous);
@@ -33,6 +36,8 @@ class Hierarchy {
   const std::string& name(std::size_t level) const { return levels_[level].name; }
   /// Where the loop's footprint fits; empty if that is unknown.
   std::optional<std::size_t> home() const { return home_; }
+  /// The nearest level with room for that much.
+  std::size_t level_holding(double bytes) const;
   double cycles_for(const Traffic& traffic, std::size_t level) const;
   /// How many times faster `threads` threads move data from the level than one does.
   double scaling(std::size_t level, unsigned threads) const;
@@ -45,6 +50,7 @@ class Hierarchy {
     double line_cycles = 0;
     double page_cycles = 0;
     double most_scaling = 0;
+    double size_bytes = 0;
   };
 
   std::vector<Level> levels_;

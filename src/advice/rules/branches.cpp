@@ -4,16 +4,15 @@ namespace loopglass::advice {
 namespace {
 
 /// Without branches, every block of the body runs in every iteration.
-HotCode with_all_blocks(const HotCode& code) {
-  HotCode flat = code;
-  flat.path.clear();
+std::vector<const isa::Instruction*> all_blocks_in_a_row(const HotCode& code) {
+  std::vector<const isa::Instruction*> row;
   const flow::FunctionFlow& flow = code.function.code->flow;
   for (const flow::BlockId block : flow.forest.loops[code.loop->flow_loop].own_blocks) {
     for (const isa::Instruction& instruction : flow.graph.instructions_of(block)) {
-      if (instruction.control == isa::Control::next) flat.path.push_back(&instruction);
+      if (instruction.control == isa::Control::next) row.push_back(&instruction);
     }
   }
-  return flat;
+  return row;
 }
 
 std::vector<LinkAddress> inner_branches(const HotCode& code) {
@@ -38,15 +37,13 @@ Finding branches(const HotCode& code, const Forecast& forecast) {
     return std::nullopt;
   const bool can_vectorize = iterations_are_independent(code) && code.vector_bits() == 0 &&
                              code.carried() != quality::Carried::floating_reduction;
-  const bool mispredicts = forecast.now().stalls > 0.3 * forecast.now().cycles();
+  const bool mispredicts = forecast.mispredicts();
   if (!mispredicts && !can_vectorize) return std::nullopt;
 
-  const HotCode flat = with_all_blocks(code);
-  const double growth =
-      std::max(1.0, static_cast<double>(flat.path.size()) / std::max(code.quality.instructions, 1.0));
   Budget after = forecast.now();
-  after.stalls = 0;
-  after.core = growth * (can_vectorize ? core_cycles_if(flat, vectorized_for_this_cpu(code)) : after.core);
+  if (mispredicts) after.stalls = 0;
+  after.core = core_cycles_if(code, can_vectorize ? vectorized_for_this_cpu(code) : CoreChange(),
+                              all_blocks_in_a_row(code));
 
   std::string evidence = fmt::format(
       "{} an iteration{} depend{} on the data", about(code.quality.dependences->data_branches, "branch"),

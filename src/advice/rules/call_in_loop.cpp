@@ -12,7 +12,7 @@ using profile::Category;
 /// The call, the return, and the registers that are saved around them.
 constexpr double call_cycles = 5;
 /// A vector routine of libmvec takes about this many times as long as its scalar twin.
-constexpr double vector_routine_cost = 1.5;
+constexpr double vector_routine_cost = 1.1;
 
 constexpr std::array one_instruction = {"fmin", "fmax", "floor", "ceil", "trunc", "rint", "nearbyint"};
 constexpr std::array with_vector_twin = {"exp",  "log",   "pow",   "sin",   "cos",   "tan",  "tanh", "sinh",
@@ -43,12 +43,10 @@ Shares shares_of(const HotCode& code, std::span<const Callee* const> callees) {
 
 /// The share of the loop's own time that is left once the calls are gone and it is rebuilt as `change` says.
 double own_share_after(const HotCode& code, const Forecast& forecast, CoreChange change) {
-  HotCode without_calls = code;
-  std::erase_if(without_calls.path,
-                [](const isa::Instruction* instruction) { return instruction->is_call(); });
+  std::vector<const isa::Instruction*> without_calls = code.path;
+  std::erase_if(without_calls, [](const isa::Instruction* instruction) { return instruction->is_call(); });
   change.loop.without_spills = true;
-  Budget after = forecast.now();
-  after.core = core_cycles_if(without_calls, change);
+  const Budget after{core_cycles_if(code, change, without_calls), forecast.now().memory};
   return 1 / forecast.speedup(after);
 }
 

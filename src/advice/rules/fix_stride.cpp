@@ -8,13 +8,15 @@ namespace loopglass::advice {
 namespace {
 
 /// A step shorter than this is a field of a structure, and a longer one a row of a matrix.
-constexpr std::int64_t longest_structure_bytes = 256;
+constexpr double longest_structure_bytes = 256;
+/// With more, the strided streams are a small part of its traffic.
+constexpr double most_line_use_pct = 45;
 /// Tiles make shorter runs than whole rows do, so they win only this much of what a new order would.
 constexpr double tiling_share = 0.8;
 
-Proposal cure_for(const HotCode& code, std::int64_t step_bytes, bool some_are_contiguous) {
+Proposal cure_for(const HotCode& code, bool is_in_structures, bool some_are_contiguous) {
   const bool is_fortran = code.toolchain.is_fortran();
-  if (step_bytes <= longest_structure_bytes && !code.loop->parent) {
+  if (is_in_structures) {
     return {.title = "Give each field an array of its own",
             .cure =
                 "Store what the loop uses side by side: an array for each field, in place of an array of "
@@ -37,25 +39,25 @@ Proposal cure_for(const HotCode& code, std::int64_t step_bytes, bool some_are_co
 
 Finding fix_stride(const HotCode& code, const Forecast& forecast) {
   if (!code.is_innermost() || !code.regular_callees().empty()) return std::nullopt;
-  const unsigned line_bytes = code.module.cpu->cache_line_bytes();
   std::vector<LinkAddress> accesses;
-  std::int64_t step_bytes = 0;
+  double step_bytes = 0;
   double wasteful = 0;
   for (const quality::Stream& stream : code.quality.streams) {
-    if (!wastes_lines(stream, line_bytes)) continue;
+    if (!wastes_lines(code, stream)) continue;
     ++wasteful;
-    step_bytes = std::max(step_bytes, std::abs(*stream.step_bytes));
+    step_bytes = std::max(step_bytes, element_step_bytes(code, stream));
     accesses.insert(accesses.end(), stream.accesses.begin(), stream.accesses.end());
   }
-  if (wasteful == 0) return std::nullopt;
-
-  const bool is_mixed = code.quality.strides.one >= wasteful;
-  Proposal proposal = cure_for(code, step_bytes, is_mixed);
-  proposal.evidence =
-      fmt::format("{}{} step{} by up to {} an iteration", about(wasteful, "array"), code.on_lines(accesses),
-                  wasteful == 1 ? "s" : "", readable_bytes(static_cast<double>(step_bytes)));
   const std::optional<double> use_pct =
       code.loop->observed ? code.loop->observed->cache_line_use_pct : std::nullopt;
+  if (wasteful == 0 || use_pct > most_line_use_pct) return std::nullopt;
+
+  const bool is_mixed = code.quality.strides.one >= wasteful;
+  const bool is_in_structures = step_bytes <= longest_structure_bytes && !code.loop->parent;
+  Proposal proposal = cure_for(code, is_in_structures, is_mixed);
+  proposal.evidence =
+      fmt::format("{}{} step{} by up to {} an iteration", about(wasteful, "array"), code.on_lines(accesses),
+                  wasteful == 1 ? "s" : "", readable_bytes(step_bytes));
   proposal.evidence +=
       use_pct ? fmt::format(", so it uses {:.0f}% of the cache lines that it fetches.", *use_pct) : ".";
 
@@ -63,7 +65,7 @@ Finding fix_stride(const HotCode& code, const Forecast& forecast) {
   change.loop.unit_strides = true;
   Budget after = forecast.with(change);
   after.core = std::min(after.core, forecast.now().core);
-  after.memory = forecast.contiguous_memory_cycles();
+  after.memory = forecast.contiguous_memory_cycles(is_in_structures ? use_pct.value_or(100) / 100 : 1);
   return forecasting(proposal, forecast,
                      is_mixed && code.loop->parent ? partly(forecast.now(), after, tiling_share) : after);
 }

@@ -10,9 +10,8 @@ Finding memory_bound(const HotCode& code, const Forecast& forecast) {
   if (!code.is_innermost() || !forecast.waits_for_memory() || forecast.level_name() == "L2")
     return std::nullopt;
   // Wasted lines and scattered accesses have better cures.
-  const unsigned line_bytes = code.module.cpu->cache_line_bytes();
   const auto is_irregular = [&](const quality::Stream& stream) {
-    return wastes_lines(stream, line_bytes) || stream.stride == quality::Stride::indirect;
+    return wastes_lines(code, stream) || stream.stride == quality::Stride::indirect;
   };
   if (std::ranges::any_of(code.quality.streams, is_irregular)) return std::nullopt;
 

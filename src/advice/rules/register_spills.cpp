@@ -11,9 +11,11 @@ constexpr double splitting_share = 0.7;
 Finding register_spills(const HotCode& code, const Forecast& forecast) {
   const quality::InstructionMix& mix = code.quality.mix;
   // Calls force values onto the stack, whatever the loop's size.
-  if (!code.is_innermost() || mix.calls > 0.1 || mix.spills + mix.reloads < 0.2 * code.quality.instructions ||
+  if (!code.is_innermost() || mix.calls > 0.1 || mix.spills + mix.reloads < 0.1 * code.quality.instructions ||
       mix.spills + mix.reloads < 6)
     return std::nullopt;
+  Budget after = forecast.with({.loop = {.without_spills = true}});
+  if (!forecast.mispredicts()) after.stalls = 0;
   return forecasting(
       {.title = "Split the loop to free registers",
        .evidence = fmt::format(
@@ -21,7 +23,7 @@ Finding register_spills(const HotCode& code, const Forecast& forecast) {
            about(mix.spills, "store"), about(mix.reloads, "load"),
            about(code.quality.instructions, "instruction")),
        .cure = "Split it into loops that each use fewer arrays and temporaries."},
-      forecast, partly(forecast.now(), forecast.with({.loop = {.without_spills = true}}), splitting_share));
+      forecast, partly(forecast.now(), after, splitting_share));
 }
 
 }  // namespace loopglass::advice

@@ -10,9 +10,14 @@ constexpr double most_trips = 12;
 /// Unrolled, this much of the control of the loops, and of the set-up around them, goes away.
 constexpr double overhead_removed = 0.7;
 
-const char* const cure =
-    "If that length is fixed, make it a compile-time constant, so that the loop is unrolled away. Otherwise "
-    "reorder the loops so that a long one is innermost.";
+Proposal cure_for(const HotCode& code) {
+  // Below -O3, gcc does not unroll a loop if that makes the code longer.
+  return {
+      .title = "Make the short loop's length constant, or move it outwards",
+      .cure = fmt::format("If that length is fixed, make it a compile-time constant{}, so that the loop is "
+                          "unrolled away. Otherwise reorder the loops so that a long one is innermost.",
+                          and_build_with(code.toolchain.flags_for({Switch::vectorize})))};
+}
 
 double speedup_without_control(const HotCode& code) {
   const Forecast forecast(code);
@@ -30,54 +35,50 @@ Finding remainder_in_parent(const HotCode& code) {
   if (idle_vector_loop == code.loop->children.end() || code.vector_bits() > 0 || code.quality.flops == 0)
     return std::nullopt;
   const std::optional<double> needed = code.profile.loops[*idle_vector_loop].quality->elements_per_iteration;
-  return Proposal{
-      .title = "Make the short loop's length constant, or move it outwards",
-      .evidence = fmt::format("The vector loop inside it (loop {}) hardly runs, as it gets fewer than the {} "
-                              "it needs. The scalar remainder and the tests around it take the time.",
-                              *idle_vector_loop, needed ? about(*needed, "element") : "elements"),
-      .cure = cure,
-      .speedup = speedup_without_control(code)};
+  Proposal proposal = cure_for(code);
+  proposal.evidence = fmt::format(
+      "The vector loop inside it (loop {}) hardly runs, as it gets fewer than the {} it needs. The scalar "
+      "remainder and the tests around it take the time.",
+      *idle_vector_loop, needed ? about(*needed, "element") : "elements");
+  proposal.speedup = speedup_without_control(code);
+  return proposal;
+}
+
+Finding short_loop(const HotCode& code) {
+  const std::optional<double> trips = code.source_trips();
+  if (!trips || *trips > most_trips || code.loop->version == quality::Version::peel) return std::nullopt;
+  // The tail of a long vector loop is short by nature.
+  const auto runs_long = [](const profile::Loop* other) {
+    return other->version == quality::Version::main && other->timing->samples > 0;
+  };
+  if (code.loop->version == quality::Version::tail && std::ranges::any_of(code.other_versions(), runs_long))
+    return std::nullopt;
+
+  double before_s = code.timing.times.max_thread_time_s;
+  double after_s = before_s / speedup_without_control(code);
+  if (code.loop->parent) {
+    const HotCode outer(code.profile, code.function, &code.profile.loops[*code.loop->parent], code.toolchain);
+    const double share = code.timing.times.cpu_time_s /
+                         (outer.loop->inclusive->times.cpu_time_s - outer.timing.times.cpu_time_s);
+    const double outer_s = share * outer.timing.times.max_thread_time_s;
+    before_s += outer_s;
+    after_s += outer.quality.flops == 0 ? outer_s * (1 - overhead_removed)
+                                        : outer_s / speedup_without_control(outer);
+  }
+  Proposal proposal = cure_for(code);
+  proposal.evidence =
+      fmt::format("It runs only {} each time, so entering and leaving it cost about as much as its work.",
+                  about(*trips, "iteration"));
+  proposal.speedup = before_s / after_s;
+  proposal.affected_s = before_s;
+  return proposal;
 }
 
 }  // namespace
 
 Finding short_trips(const HotCode& code, const Forecast& forecast) {
   if (code.loop == nullptr || !code.regular_callees().empty()) return std::nullopt;
-  Finding finding;
-  if (!code.is_innermost()) {
-    finding = remainder_in_parent(code);
-  } else if (code.source_trips() && *code.source_trips() <= most_trips &&
-             code.loop->version != quality::Version::peel) {
-    // The tail of a long vector loop is short by nature.
-    const auto runs_long = [](const profile::Loop* other) {
-      return other->version == quality::Version::main && other->timing->samples > 0;
-    };
-    if (code.loop->version == quality::Version::tail && std::ranges::any_of(code.other_versions(), runs_long))
-      return std::nullopt;
-
-    double before_s = code.timing.times.max_thread_time_s;
-    double after_s = before_s / speedup_without_control(code);
-    if (code.loop->parent) {
-      const HotCode outer(code.profile, code.function, &code.profile.loops[*code.loop->parent],
-                          code.toolchain);
-      const double share =
-          code.timing.times.cpu_time_s /
-          std::max(outer.loop->inclusive->times.cpu_time_s - outer.timing.times.cpu_time_s, 1e-9);
-      const double outer_s = share * outer.timing.times.max_thread_time_s;
-      const double control_share =
-          outer.quality.flops == 0 ? overhead_removed : 1 - 1 / speedup_without_control(outer);
-      before_s += outer_s;
-      after_s += outer_s * (1 - control_share);
-    }
-    finding =
-        Proposal{.title = "Make the short loop's length constant, or move it outwards",
-                 .evidence = fmt::format(
-                     "It runs only {} each time, so entering and leaving it cost about as much as its work.",
-                     about(*code.source_trips(), "iteration")),
-                 .cure = cure,
-                 .speedup = before_s / after_s,
-                 .affected_s = before_s};
-  }
+  Finding finding = code.is_innermost() ? short_loop(code) : remainder_in_parent(code);
   if (finding) finding->is_ceiling = forecast.gives_ceilings();
   return finding;
 }

@@ -10,6 +10,13 @@ bool moves_through_arrays(const HotCode& code) {
   return strides.one + strides.n + strides.unknown > 0;
 }
 
+/// The sampled registers would have shown a constant step, so these indices are not linear.
+bool has_irregular_indices(const HotCode& code) {
+  const quality::StrideCounts& strides = code.quality.strides;
+  return code.loop->observed && code.loop->observed->snapshots > 0 &&
+         strides.unknown > strides.one + strides.n;
+}
+
 /// The compiler made a vector version, but its test for overlapping arrays chose this one.
 bool lost_overlap_test(const HotCode& code) {
   return code.loop->version == quality::Version::alternate &&
@@ -45,7 +52,9 @@ Finding vectorize(const HotCode& code, const Forecast& forecast) {
   const quality::Quality& quality = code.quality;
   if (!iterations_are_independent(code) || code.vector_bits() > 0 || !code.regular_callees().empty())
     return std::nullopt;
-  if ((!moves_through_arrays(code) && quality.flops == 0) || steps_over_records(code)) return std::nullopt;
+  if ((!moves_through_arrays(code) && quality.flops == 0) || steps_over_records(code) ||
+      has_irregular_indices(code))
+    return std::nullopt;
   const bool sums = code.carried() == quality::Carried::floating_reduction;
   // These have rules of their own, whose cures come first.
   if (quality.dependences->data_branches >= 0.5 && !code.has(isa::Operation::square_root) &&
