@@ -14,7 +14,7 @@ PROGRAMS = ROOT / "bench/programs"
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 EXAMPLES = ("hydro", "transport", "block_solver", "assembly")
 RUNS = 2
-CALLGRIND_PATIENCE = 4  # In plain runs. It needs tens of them, so it is stopped.
+CALLGRIND_PATIENCE = 3  # In plain runs. It needs tens of them, so it is stopped.
 
 
 def callgrind_slowdown(command: Words, plain_s: float) -> str:
