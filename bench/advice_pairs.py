@@ -55,4 +55,19 @@ TUNING = [
 ]
 
 # Written after the rules were done. Changing a rule to suit one of these moves it to the list above.
-HELD_OUT: list[Pair] = []
+HELD_OUT = [
+    Pair("optimize-build", "unseen.c relax_line 900", CLANG, "-O0", "-O2"),
+    Pair("vectorize", "unseen.c relax_line 20000", GCC, "-O2 -march=native", NATIVE),
+    Pair("vectorize", "unseen.c saturate 3000", GCC, "-O2", NATIVE),
+    Pair("widen-vectors", "fields.F90 pressure 28", GFORTRAN, "-O3", NATIVE),
+    edit("break-dependency", "fields.F90 energy 100", GFORTRAN, NATIVE, "-fopenmp-simd"),
+    edit("break-dependency", "unseen.c total 1500", GCC, "-O2 -march=native", f"{NATIVE} -fopenmp-simd"),
+    edit("avoid-division", "fields.F90 velocity 30", GFORTRAN, "-O2 -march=native"),
+    edit("avoid-division", "unseen.c primitives 500", GCC, "-O2 -march=native"),
+    edit("conversions", "unseen.c heat 2000", CLANG, NATIVE),
+    Pair("call-in-loop", "unseen.c entropy 1000", GCC, NATIVE, f"{NATIVE} -ffast-math"),
+    edit("fix-stride", "unseen.c square_all 3000", CLANG, NATIVE),
+    edit("fix-stride", "fields.F90 advance 2200", GFORTRAN, "-O2"),
+    edit("branches", "unseen.c bounce 200000", GCC, NATIVE, "-fno-trapping-math"),
+    edit("memory-bound", "access.c stream 30000000", CLANG, NATIVE),
+]

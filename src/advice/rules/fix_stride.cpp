@@ -48,8 +48,7 @@ Finding fix_stride(const HotCode& code, const Forecast& forecast) {
     step_bytes = std::max(step_bytes, element_step_bytes(code, stream));
     accesses.insert(accesses.end(), stream.accesses.begin(), stream.accesses.end());
   }
-  const std::optional<double> use_pct =
-      code.loop->observed ? code.loop->observed->cache_line_use_pct : std::nullopt;
+  const std::optional<double>& use_pct = code.loop->observed->cache_line_use_pct;
   if (wasteful == 0 || use_pct > most_line_use_pct) return std::nullopt;
 
   const bool is_mixed = code.quality.strides.one >= wasteful;
