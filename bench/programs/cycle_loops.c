@@ -92,8 +92,8 @@ typedef long double extended;
     for (long i = 0; i < n; i++) { __VA_ARGS__; } \
     ((Type*)results)[0] = a + b + c + d; \
   }
-#define TUNING(name, ...) {#name, "tuning", loop_##name},
-#define HELD_OUT(name, ...) {#name, "held-out", loop_##name},
+#define TUNING(name, Type, ...) {#name, "tuning", sizeof(Type), loop_##name},
+#define HELD_OUT(name, Type, ...) {#name, "held-out", sizeof(Type), loop_##name},
 // clang-format on
 
 _Alignas(64) char results[64];
@@ -104,13 +104,14 @@ enum { few = 80, many = 208, calls = 16, array_bytes = 8192 + 320, chain = 20000
 
 static struct {
   const char *name, *set;
+  size_t element_bytes;
   void (*volatile run)(long, void*, const void*, const void*, const int*, double);
   double best_s[2];
 } loops[] = {TUNING_LOOPS(TUNING) HELD_OUT_LOOPS(HELD_OUT)};
 
 // The inputs lie just after the output modulo 4 KB, so no load seems to follow a store to its address.
 static _Alignas(4096) uint64_t arrays[3][array_bytes / 8];
-static int at[many + 16];
+static int at[2 * many + 16];
 
 static double now_s(void) {
   struct timespec time;
@@ -135,6 +136,9 @@ static double cycle_s(void) {
   return (now_s() - start_s) / chain;
 }
 
+// As many as fit in L1, so that the branch predictor misses the end of both the short and the long run.
+static long iterations_of(size_t loop, int is_long) { return (is_long ? many : few) * (loops[loop].element_bytes < 32 ? 2L : 1L); }
+
 static double time_s(size_t loop, long iterations) {
   const double start_s = now_s();
   for (int call = 0; call < calls; call++) {
@@ -157,7 +161,7 @@ static void fill(uint64_t* array) {
 int main(int argc, char** argv) {
   const size_t count = sizeof loops / sizeof *loops;
   double cycle = 1;
-  for (int i = 0; i < many + 16; i++) at[i] = (i * 37 + 11) % many;
+  for (int i = 0; i < 2 * many + 16; i++) at[i] = (i * 37 + 11) % many;
   fill(arrays[1]);
   fill(arrays[2]);
   for (size_t loop = 0; loop < count; loop++) loops[loop].best_s[0] = loops[loop].best_s[1] = 1;
@@ -167,11 +171,11 @@ int main(int argc, char** argv) {
       fill(arrays[0]);
       for (int size = 0; size < 2; size++)
         for (int repeat = 0; repeat < 3; repeat++)
-          loops[loop].best_s[size] = fmin(loops[loop].best_s[size], time_s(loop, size ? many : few));
+          loops[loop].best_s[size] = fmin(loops[loop].best_s[size], time_s(loop, iterations_of(loop, size)));
     }
   }
   for (size_t loop = 0; loop < count; loop++)
     printf("loop_%s %s %.3f\n", loops[loop].name, loops[loop].set,
-           (loops[loop].best_s[1] - loops[loop].best_s[0]) / calls / (many - few) / cycle);
+           (loops[loop].best_s[1] - loops[loop].best_s[0]) / calls / (double)(iterations_of(loop, 1) - iterations_of(loop, 0)) / cycle);
   return 0;
 }

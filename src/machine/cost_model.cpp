@@ -44,6 +44,9 @@ Shape shape_of(const isa::Instruction& instruction) {
     shape.loads = access->loads || instruction.operation == Operation::prefetch;
     shape.stores = access->stores;
     shape.indexed = access->index != isa::no_register;
+  } else if (instruction.operation == Operation::stack && !instruction.assignments().empty()) {
+    shape.stores = instruction.assignments().front().constant < 0;
+    shape.loads = !shape.stores;
   }
   return shape;
 }
@@ -62,7 +65,9 @@ CostModel::CostModel(Architecture architecture, std::string_view cpu, const Cali
       loads_(add_port("loads")),
       vector_loads_(add_port("FP and vector loads")),
       stores_(add_port("stores")),
-      vector_stores_(add_port("FP and vector stores")) {
+      vector_stores_(add_port("FP and vector stores")),
+ fused_operands_(add_port("multiply-adds and stores")),
+ stalled_loads_(add_port("stalled loads")) {
   auto& slot_cycles = corrections_[{issue}].cycles;
   slot_cycles = slot_cycles.value_or(1.0 / tables_.issue_width());
   if (calibration != nullptr && calibration->cpu == cpu) adopt(*calibration);
@@ -134,6 +139,7 @@ void CostModel::split_latency(const TableCost& table, const Shape& shape, Cost& 
     const bool only_loads = shape.only_moves || cost.work.empty();
     cost.latency = only_loads ? 0 : shape.stores ? 1 : std::max(1.0, operation);
     cost.load_latency = corrections_[load_class(shape)].latency.value_or(plain_load);
+    if (shape.indexed) cost.load_latency += corrections_[{indexed_load}].latency.value_or(0);
   } else if (shape.stores) {
     cost.latency = 0;  // Its time is part of the forwarding to a load.
   } else if (table.read_advance > 0 && (cost.kind == fp_fused || cost.kind == integer_multiply)) {
@@ -144,14 +150,17 @@ void CostModel::split_latency(const TableCost& table, const Shape& shape, Cost& 
 void CostModel::correct_accesses(const Shape& shape, Cost& cost) const {
   const auto& access_cycles = corrections_[{access}].cycles;
   if (!access_cycles || !(shape.loads || shape.stores)) return;
-  cost.memory = {{accesses_, *access_cycles * (shape.loads && shape.stores ? 2 : 1)}};
+  const double store_cycles = corrections_[{store_access}].cycles.value_or(*access_cycles);
+  cost.memory = {{accesses_, (shape.loads ? *access_cycles : 0) + (shape.stores ? store_cycles : 0)}};
   const auto charge = [&](PortSet ports, CostClass of) {
     cost.memory.push_back({ports, corrections_[of].cycles.value_or(1)});
   };
   if (shape.loads) charge(loads_, {integer_load});
   if (shape.loads && shape.in_vector_registers) charge(vector_loads_, load_class(shape));
   if (shape.stores) charge(stores_, {integer_store});
-  if (shape.stores && shape.in_vector_registers) charge(vector_stores_, store_class(shape));
+  if (!shape.stores || !shape.in_vector_registers) return;
+  charge(vector_stores_, store_class(shape));
+  if (const CostClass shared{store_beside_fused, shape.access_bits}; corrections_[shared].cycles) charge(fused_operands_, shared);
 }
 
 /// Some tables keep the whole port busy while a division runs, and others have no divider at all.
@@ -203,10 +212,14 @@ Cost CostModel::cost(const std::optional<TableRow>& row, const Shape& shape) con
   split_latency(table, shape, cost);
   correct_accesses(shape, cost);
   correct_operation(shape, cost);
+  if (cost.kind == fp_fused && corrections_[{store_beside_fused}].cycles)
+    cost.work.push_back({fused_operands_, throughput_cycles(cost.work)});
   return cost;
 }
 
 std::optional<Cost> CostModel::cost(CostClass of) const {
+  if (const auto& cycles = corrections_[of].cycles; cycles && of.kind == failed_forwarding)
+    return Cost{.kind = of.kind, .memory = {{stalled_loads_, *cycles}}};
   if (!typical(of)) return std::nullopt;
   const bool loads = of.kind == integer_load || of.kind == vector_load;
   const bool stores = of.kind == integer_store || of.kind == vector_store;

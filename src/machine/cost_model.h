@@ -67,6 +67,8 @@ class CostModel {
   PortSet vector_loads_ = 0;
   PortSet stores_ = 0;
   PortSet vector_stores_ = 0;
+  PortSet fused_operands_ = 0;
+  PortSet stalled_loads_ = 0;
 };
 
 }  // namespace loopglass::machine

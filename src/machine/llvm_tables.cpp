@@ -9,14 +9,13 @@
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/TargetSelect.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <mutex>
 #include <set>
 
+#include "isa/disassembler.h"
 #include "support/error.h"
 
 namespace loopglass::machine {
@@ -32,15 +31,6 @@ constexpr std::array model_names{
 
 /// The rest of a PortSet is left for the units that the corrections add.
 constexpr std::size_t most_ports = 52;
-
-void register_targets() {
-  LLVMInitializeX86TargetInfo();
-  LLVMInitializeX86TargetMC();
-  LLVMInitializeX86Disassembler();
-  LLVMInitializeAArch64TargetInfo();
-  LLVMInitializeAArch64TargetMC();
-  LLVMInitializeAArch64Disassembler();
-}
 
 [[noreturn]] void reject_name(Architecture architecture, std::string_view name,
                               const llvm::MCSubtargetInfo& any) {
@@ -141,8 +131,7 @@ std::vector<PortUse> LlvmTables::State::uses_of(const llvm::MCSchedClassDesc& ro
 LlvmTables::LlvmTables(Architecture architecture, std::string_view cpu) : state_(std::make_unique<State>()) {
   const bool is_x86 = architecture == Architecture::x86_64;
   const llvm::Triple triple(is_x86 ? "x86_64-linux-gnu" : "aarch64-linux-gnu");
-  static std::once_flag registered;
-  std::call_once(registered, register_targets);
+  isa::register_llvm_targets();
   std::string problem;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
   if (target == nullptr) fail("LLVM cannot model {}: {}.", name_of(architecture), problem);

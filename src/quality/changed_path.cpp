@@ -12,6 +12,9 @@ using Through = Dependency::Through;
 /// An integer division by a constant becomes a multiplication, with shifts and a fix for the sign.
 constexpr double steps_around_integer_multiply = 3;
 
+/// A store has usually reached the cache this many instructions later.
+constexpr std::size_t instructions_in_flight = 100;
+
 bool widens_all(Vectorize vectorize) {
   return vectorize == Vectorize::everything || vectorize == Vectorize::like_a_compiler;
 }
@@ -54,6 +57,7 @@ ChangedPath::ChangedPath(const CostedPath& path, const LoopChange& change, Depen
   if (widens_all(change.vectorize)) loop_share_ = std::min(1.0, 1.0 * path.data_bits / vector_bits_);
   timings_.reserve(path.steps.size());
   for (const Step& step : path.steps) add(step);
+  add_stalled_loads();
 }
 
 bool ChangedPath::loses_access(const Step& step) const {
@@ -158,7 +162,8 @@ void ChangedPath::add(const Step& step) {
   const double latency_share = stays_serial && operation.share > 0
                                    ? 1
                                    : operation.share / (splits ? std::max(1U, change_.reduction_chains) : 1);
-  timings_.push_back({operation.cost, only_loads ? 0 : latency_share, loses_access(step) || is_accumulator});
+  // A stand-in for an instruction of no class has like ports, but not its latency.
+  timings_.push_back({step.cost->kind == Kind::other ? step.cost : operation.cost, only_loads ? 0 : latency_share, loses_access(step) || is_accumulator});
   if (operation.share == 0) return;
 
   const bool is_replaced = operation.cost != step.cost;
@@ -169,6 +174,17 @@ void ChangedPath::add(const Step& step) {
   if (step.is_taken_branch) taken_branches_ += operation.share;
   if (!step.is_fused && !only_loads) ports_.add(operation.cost->work, operation.share);
   if ((step.loads() || step.stores()) && !loses_access(step)) add_access(step, operation);
+}
+
+/// Loads that cannot take their bytes from a recent store wait for it one at a time.
+void ChangedPath::add_stalled_loads() {
+  const machine::Cost* stall = path_.cpu.cost({Kind::failed_forwarding});
+  if (stall == nullptr) return;
+  for (const Dependency& link : path_.dependencies) {
+    if (link.through != Through::overlap || timings_[link.consumer()].in_register) continue;
+    if (link.iterations * path_.steps.size() + link.consumer() - link.producer() <= instructions_in_flight)
+      ports_.add(stall->memory, timings_[link.consumer()].share);
+  }
 }
 
 CycleBounds ChangedPath::throughput_bounds() const {

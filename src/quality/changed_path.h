@@ -39,6 +39,7 @@ class ChangedPath {
   double share_of(const Step& step) const;
   Part operation_of(const Step& step) const;
   void add_access(const Step& step, const Part& operation);
+  void add_stalled_loads();
   double forwarding_latency(const Dependency& link) const;
   double latency_of(const Dependency& link) const;
 

@@ -46,13 +46,11 @@ void add_ceilings(const CostedPath& path, CycleEstimate& estimate) {
 double CycleBounds::cycles() const { return std::max({front_end, ports, divider, dependency}); }
 
 Bottleneck CycleBounds::bottleneck() const {
-  // A counter's chain of one cycle ties with the front end in every tiny loop, and is not what holds it back.
+  // In a tiny loop the counter's chain of one cycle ties with the rest, and is not what holds it back.
   const double most = cycles();
-  if (divider == most && divider > 0) return Bottleneck::divider;
-  if (dependency == most && dependency > std::max(1.0, front_end)) return Bottleneck::dependency;
-  if (front_end == most && ports < most) return Bottleneck::front_end;
-  if (ports == most && ports > 0) return Bottleneck::ports;
-  return most > front_end ? Bottleneck::dependency : Bottleneck::front_end;
+  if (divider == most && most > 0) return Bottleneck::divider;
+  if (dependency == most && most > 1) return Bottleneck::dependency;
+  return ports == most && most > 0 ? Bottleneck::ports : Bottleneck::front_end;
 }
 
 CycleEstimate estimate_cycles(Path path, bool repeats, const machine::Cpu& cpu,
