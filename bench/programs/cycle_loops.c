@@ -137,7 +137,9 @@ static double cycle_s(void) {
 }
 
 // As many as fit in L1, so that the branch predictor misses the end of both the short and the long run.
-static long iterations_of(size_t loop, int is_long) { return (is_long ? many : few) * (loops[loop].element_bytes < 32 ? 2L : 1L); }
+static long iterations_of(size_t loop, int is_long) {
+  return (is_long ? many : few) * (loops[loop].element_bytes < 32 ? 2L : 1L);
+}
 
 static double time_s(size_t loop, long iterations) {
   const double start_s = now_s();
@@ -176,6 +178,7 @@ int main(int argc, char** argv) {
   }
   for (size_t loop = 0; loop < count; loop++)
     printf("loop_%s %s %.3f\n", loops[loop].name, loops[loop].set,
-           (loops[loop].best_s[1] - loops[loop].best_s[0]) / calls / (double)(iterations_of(loop, 1) - iterations_of(loop, 0)) / cycle);
+           (loops[loop].best_s[1] - loops[loop].best_s[0]) / calls /
+               (double)(iterations_of(loop, 1) - iterations_of(loop, 0)) / cycle);
   return 0;
 }

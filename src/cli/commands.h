@@ -12,6 +12,7 @@ Command report_command();
 Command analyze_command();
 Command import_command();
 Command oneview_command();
+Command calibrate_command();
 Command doctor_command();
 Command columns_command();
 Command manual_command();

@@ -45,10 +45,10 @@ enum class Kind : std::uint8_t {
   integer_store,
   vector_store,
   // Not instructions:
-  access,  // Any load.
-  store_access,  // Any store, on the same units.
+  access,              // Any load.
+  store_access,        // Any store, on the same units.
   store_beside_fused,  // What a vector store takes from the register ports of multiply-adds.
-  indexed_load,  // The extra latency of an index.
+  indexed_load,        // The extra latency of an index.
   integer_forwarding,  // From a store to a load of the same bytes.
   stack_forwarding,    // The same for an integer in a stack slot, which some cores rename.
   vector_forwarding,

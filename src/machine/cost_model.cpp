@@ -66,8 +66,8 @@ CostModel::CostModel(Architecture architecture, std::string_view cpu, const Cali
       vector_loads_(add_port("FP and vector loads")),
       stores_(add_port("stores")),
       vector_stores_(add_port("FP and vector stores")),
- fused_operands_(add_port("multiply-adds and stores")),
- stalled_loads_(add_port("stalled loads")) {
+      fused_operands_(add_port("multiply-adds and stores")),
+      stalled_loads_(add_port("stalled loads")) {
   auto& slot_cycles = corrections_[{issue}].cycles;
   slot_cycles = slot_cycles.value_or(1.0 / tables_.issue_width());
   if (calibration != nullptr && calibration->cpu == cpu) adopt(*calibration);
@@ -160,7 +160,8 @@ void CostModel::correct_accesses(const Shape& shape, Cost& cost) const {
   if (shape.stores) charge(stores_, {integer_store});
   if (!shape.stores || !shape.in_vector_registers) return;
   charge(vector_stores_, store_class(shape));
-  if (const CostClass shared{store_beside_fused, shape.access_bits}; corrections_[shared].cycles) charge(fused_operands_, shared);
+  if (const CostClass shared{store_beside_fused, shape.access_bits}; corrections_[shared].cycles)
+    charge(fused_operands_, shared);
 }
 
 /// Some tables keep the whole port busy while a division runs, and others have no divider at all.

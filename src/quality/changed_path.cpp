@@ -163,7 +163,8 @@ void ChangedPath::add(const Step& step) {
                                    ? 1
                                    : operation.share / (splits ? std::max(1U, change_.reduction_chains) : 1);
   // A stand-in for an instruction of no class has like ports, but not its latency.
-  timings_.push_back({step.cost->kind == Kind::other ? step.cost : operation.cost, only_loads ? 0 : latency_share, loses_access(step) || is_accumulator});
+  timings_.push_back({step.cost->kind == Kind::other ? step.cost : operation.cost,
+                      only_loads ? 0 : latency_share, loses_access(step) || is_accumulator});
   if (operation.share == 0) return;
 
   const bool is_replaced = operation.cost != step.cost;
