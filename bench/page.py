@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """The page's size, the time to write it, and its speed in Chromium with 10,000 loops. Run `npm ci` in web/ first."""
 
 import json

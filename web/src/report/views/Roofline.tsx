@@ -1,6 +1,6 @@
 import { Empty, Section, ViewTitle } from "../../components/basics";
 import { Switch } from "../../components/controls";
-import { number, percent, plural } from "../../core/format";
+import { capitalized, number, percent, plural } from "../../core/format";
 import { largest } from "../../core/lists";
 import type { Route } from "../../core/route";
 import { Plot, type Scale } from "../../plots/Plot";
@@ -53,7 +53,7 @@ function RoofLines({ roofs, x, y }: { roofs: Roofs; x: Scale; y: Scale }) {
   const firstRidge = roofs.gflops / largest(roofs.levels.map(({ gb_per_s }) => gb_per_s));
   return (
     <>
-      {roofs.levels.map(({ name, gb_per_s }) => {
+      {roofs.levels.map(({ name, gb_per_s }, level) => {
         const start = Math.max(left, floor / gb_per_s);
         return (
           <g key={name} style={{ color: colorOf(name, roofs) }}>
@@ -65,12 +65,11 @@ function RoofLines({ roofs, x, y }: { roofs: Roofs; x: Scale; y: Scale }) {
               y2={y(roofs.gflops)}
             />
             <text
-              class="roof"
               transform={`translate(${x(start)},${y(start * gb_per_s)}) rotate(${slope})`}
-              x="12"
+              x={12 + 28 * level}
               y="-5"
             >
-              {name} {number(gb_per_s)} GB/s
+              {name}
             </text>
           </g>
         );
@@ -84,10 +83,10 @@ function RoofLines({ roofs, x, y }: { roofs: Roofs; x: Scale; y: Scale }) {
           y1={y(2 * roofs.gflops)}
           y2={y(2 * roofs.gflops)}
         />
-        <text class="roof" x={x(right)} y={y(roofs.gflops) - 6} text-anchor="end">
-          Double precision {number(roofs.gflops)} GFLOP/s
+        <text x={x(right)} y={y(roofs.gflops) - 6} text-anchor="end">
+          Double precision
         </text>
-        <text class="roof" x={x(right)} y={y(2 * roofs.gflops) - 6} text-anchor="end">
+        <text x={x(right)} y={y(2 * roofs.gflops) - 6} text-anchor="end">
           Single precision
         </text>
       </g>
@@ -173,7 +172,10 @@ export function Roofline({ params }: Route) {
   const choices = allRoofs.map(
     ({ threads }) => [threads === 1 ? "1" : "", plural(threads, "thread")] as const,
   );
-  const limits = ["compute", ...roofs.levels.map(({ name }) => name)];
+  const limits = [
+    { name: "compute", figure: `${number(roofs.gflops)} GFLOP/s` },
+    ...roofs.levels.map(({ name, gb_per_s }) => ({ name, figure: `${number(gb_per_s)} GB/s` })),
+  ];
   return (
     <div class="stack">
       <ViewTitle title="Roofline">
@@ -182,14 +184,18 @@ export function Roofline({ params }: Route) {
       </ViewTitle>
       <Section
         title={`Roofs for ${plural(roofs.threads, "thread")}`}
-        note="A hollow circle's roof is inferred from its speed: its data may well be in a nearer cache."
+        note="A circle has the colour of its roof. A hollow one's roof is inferred from its speed: its data may well be in a nearer cache."
         aside={
           choices.length > 1 && <Switch label="Roofs for" param="threads" params={params} choices={choices} />
         }
       >
         <RooflinePlot roofs={roofs} points={points} />
         <Legend
-          items={limits.map((name) => ({ name: `Under the ${name} roof`, color: colorOf(name, roofs) }))}
+          items={limits.map(({ name, figure }) => ({
+            name: `${capitalized(name)} roof`,
+            figure,
+            color: colorOf(name, roofs),
+          }))}
         />
       </Section>
       <Section title="Loops on the roofline">
