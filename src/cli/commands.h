@@ -13,6 +13,8 @@ Command analyze_command();
 Command import_command();
 Command oneview_command();
 Command calibrate_command();
+Command compare_command();
+Command scale_command();
 Command doctor_command();
 Command columns_command();
 Command manual_command();

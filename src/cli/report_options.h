@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "cli/command.h"
 #include "workflow/report.h"
 
@@ -27,6 +29,17 @@ inline std::vector<Option> profile_options(workflow::ReportRequest& request) {
 inline std::vector<Option> output_options(workflow::ReportRequest& request, const std::string& formats) {
   return {{"--format", "FORMAT", formats + " (default: by the ending of -o, or text)", &request.format},
           {"-o,--output", "FILE", "Write to this file, not to standard output", &request.file}};
+}
+
+inline Option weak_scaling_option(bool& is_weak) {
+  return {"--weak", "", "The problem grows with the threads and ranks, so the ideal time is constant",
+          &is_weak};
+}
+
+/// For a command that takes a few options of a list.
+inline std::vector<Option> only(std::vector<Option> options, std::initializer_list<std::string_view> names) {
+  std::erase_if(options, [&](const Option& option) { return std::ranges::count(names, option.names) == 0; });
+  return options;
 }
 
 }  // namespace loopglass::cli

@@ -101,6 +101,20 @@ void decode(CodeMap& map, const Survey& survey, std::vector<std::vector<const bi
   });
 }
 
+/// MPI libraries and LLVM's OpenMP runtime can wait by giving up the CPU, over and over.
+void give_yields_to_runtime(CodeMap& map) {
+  const auto has = [&](Category category) {
+    return std::ranges::count(map.routines, category, &Routine::category) > 0;
+  };
+  if (!has(Category::mpi) && !has(Category::omp)) return;
+  const Category runtime = has(Category::mpi) ? Category::mpi : Category::omp;
+  for (Routine& routine : map.routines) {
+    if (routine.category == Category::pthread && routine.code &&
+        routine.code->function->symbol.ends_with("sched_yield"))
+      routine.category = runtime;
+  }
+}
+
 void number_parts(CodeMap& map) {
   for (RoutineId id = 0; id < map.routines.size(); ++id) {
     map.routines[id].first_part = map.routine_of_part.size();
@@ -140,6 +154,7 @@ CodeMap map_code(const experiment::Experiment& experiment, const Survey& survey,
   functions.reserve(map.modules.size());
   for (ModuleId id = 0; id < map.modules.size(); ++id)
     functions.push_back(add_routines(map, id, survey.modules[id]));
+  give_yields_to_runtime(map);
   if (cpu_of) decode(map, survey, std::move(functions), cpu_of);
   number_parts(map);
   return map;

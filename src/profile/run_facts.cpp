@@ -40,6 +40,39 @@ void warn_of_gap(std::vector<std::string>& warnings, const Profile& profile, con
   }
 }
 
+/// " of ranks 3, 8-9"; empty outside a launcher.
+std::string of_ranks(const std::vector<const SurveyedRecording*>& recordings) {
+  std::vector<std::uint32_t> ranks;
+  for (const SurveyedRecording* recording : recordings) {
+    if (const auto rank = experiment::rank_of_file(recording->file)) ranks.push_back(*rank);
+  }
+  return ranks.empty() ? "" : fmt::format(" of rank{} {}", ranks.size() > 1 ? "s" : "", number_ranges(ranks));
+}
+
+void warn_of_endings(std::vector<std::string>& warnings, const Survey& survey) {
+  std::vector<const SurveyedRecording*> unfinished;
+  std::vector<const SurveyedRecording*> signalled;
+  for (const SurveyedRecording& recording : survey.recordings) {
+    if (!recording.totals.exit_status) {
+      unfinished.push_back(&recording);
+    } else if (recording.totals.signalled) {
+      signalled.push_back(&recording);
+    }
+  }
+  if (!unfinished.empty()) {
+    warnings.push_back(
+        fmt::format("The recording{} is incomplete: the job was killed, is still running, or filled its "
+                    "disk. The report covers what was written.",
+                    of_ranks(unfinished)));
+  }
+  if (!signalled.empty()) {
+    warnings.push_back(
+        fmt::format("The run is incomplete: a signal ended the program{}, with status {}. The report covers "
+                    "the time until then.",
+                    of_ranks(signalled), *signalled.front()->totals.exit_status));
+  }
+}
+
 void warn_of_ranks(std::vector<std::string>& warnings, const Survey& survey) {
   constexpr std::uint32_t most_ranks = 1U << 24;
   std::vector<std::uint32_t> missing;
@@ -129,21 +162,7 @@ Run describe_run(const Survey& survey, const Tally& tally, const TimeKeeper& kee
 std::vector<std::string> warnings_of(const Profile& profile, const Survey& survey, const CodeMap& map,
                                      const Tally& tally) {
   std::vector<std::string> warnings;
-  const auto unfinished = std::ranges::count_if(
-      survey.recordings, [](const SurveyedRecording& recording) { return !recording.totals.exit_status; });
-  const auto signalled = std::ranges::find_if(
-      survey.recordings, [](const SurveyedRecording& recording) { return recording.totals.signalled; });
-  if (unfinished > 0) {
-    warnings.push_back(
-        fmt::format("The recording{} is incomplete: the job was killed, is still running, or filled its "
-                    "disk. The report covers what was written.",
-                    survey.recordings.size() > 1 ? " of " + counted_noun(unfinished, "rank") : ""));
-  } else if (signalled != survey.recordings.end()) {
-    warnings.push_back(
-        fmt::format("The run is incomplete: a signal ended the program, with status {}. The report covers "
-                    "the time until then.",
-                    *signalled->totals.exit_status));
-  }
+  warn_of_endings(warnings, survey);
   warnings.insert(warnings.end(), survey.warnings.begin(), survey.warnings.end());
   warn_of_ranks(warnings, survey);
   warn_of_gap(warnings, profile, survey, tally);

@@ -65,7 +65,7 @@ class Surveyor {
             fmt::format("The recordings have {} more such warnings.", remarks_.size() - most_remarks));
         break;
       }
-      const bool everywhere = ranks.empty() || ranks.size() == ranks_.size();
+      const bool everywhere = ranks.empty() || std::ranges::equal(ranks, ranks_);
       survey_.warnings.push_back(everywhere ? sentence
                                             : fmt::format("Rank{} {}: {}", ranks.size() > 1 ? "s" : "",
                                                           number_ranges(ranks), sentence));

@@ -89,6 +89,12 @@ class RecordingTallier {
     return recording.processes[recording.threads[thread].process].is_launcher;
   }
 
+  /// The only code of libc that waits for a runtime. Its time in the kernel is waiting too.
+  bool is_yield(SiteId site) const {
+    const Routine& routine = map_.routine_at(site);
+    return is_waiting(routine.category) && map_.modules[routine.module].role.holds_libc;
+  }
+
   void add(const Recording& recording, const Sample& sample) {
     if (!in_window(sample.time_ns) || sample.thread >= surveyed_.thread_count) return;
     const SiteId user_site = sites_[sample.location];
@@ -98,7 +104,7 @@ class RecordingTallier {
       return add_to(sums_.parts[map_.sites[user_site].part].events, events, sample.event - 1, sample.weight);
     }
     const Weight weight{sample.weight, 1};
-    const bool enters_kernel = sample.in_kernel && user_site != Survey::kernel_site;
+    const bool enters_kernel = sample.in_kernel && user_site != Survey::kernel_site && !is_yield(user_site);
     const SiteId site = enters_kernel ? Survey::kernel_site : user_site;
     thread_sites_[pair_key(sample.thread, site)] += weight;
     if (is_launchers(recording, sample.thread)) return;

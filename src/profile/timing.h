@@ -9,6 +9,9 @@ namespace loopglass::profile {
 /// Whether sampling alone could make the largest of `threads` equal times this much above their mean.
 bool explained_by_sampling(double max_samples, double mean_samples, std::size_t threads);
 
+/// Of several pieces of a run's code that do not overlap. It has no timeline.
+Timing sum_of(std::span<const Timing* const> parts, const Run& run, std::span<const Thread> threads);
+
 /// Turns sums of samples into the time columns.
 class TimeKeeper {
  public:
@@ -23,8 +26,6 @@ class TimeKeeper {
   const std::vector<Thread>& threads() const { return threads_; }
 
  private:
-  void add_spread(Timing& timing) const;
-
   const Tally& tally_;
   double wall_s_;
   std::size_t event_count_;

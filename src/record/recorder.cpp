@@ -15,18 +15,6 @@ namespace fs = std::filesystem;
 // The kernel's own clock events go no faster.
 constexpr unsigned max_hz = 100'000;
 
-void check_usage(const RecordRequest& request) {
-  if (request.hz < 1 || request.hz > max_hz)
-    fail("--hz {} is impossible. Choose a rate from 1 to {}.", request.hz, max_hz);
-  if (request.sampler != "auto" && request.sampler != "perf" && request.sampler != "timer") {
-    fail("There is no sampler `{}`. Choose auto, perf or timer.", request.sampler);
-  }
-  if (request.sampler == "timer" && !request.events.empty()) {
-    fail("The timer cannot sample --events. Leave out --events, or --sampler timer.");
-  }
-  find_program(request.command.at(0));
-}
-
 /// The ranks of a job must all arrive at the same name, so theirs cannot depend on what exists.
 fs::path default_folder(const RecordRequest& request, const std::optional<JobPlace>& place) {
   if (place && place->world_size != 1U) {
@@ -34,12 +22,7 @@ fs::path default_folder(const RecordRequest& request, const std::optional<JobPla
     std::ranges::replace(job, '/', '-');
     return job.empty() ? "loopglass-job" : "loopglass-job-" + job;
   }
-  const std::string stem = fmt::format("loopglass-{}", file_name(request.command.at(0)));
-  fs::path folder = stem;
-  std::error_code ignored;
-  for (int number = 2; fs::exists(fs::symlink_status(folder, ignored)); ++number)
-    folder = fmt::format("{}-{}", stem, number);
-  return folder;
+  return unused_folder(fmt::format("loopglass-{}", file_name(request.command.at(0))));
 }
 
 experiment::Header header_for(const RecordRequest& request, const Attachment& attachment,
@@ -94,6 +77,26 @@ void run_and_record(const RecordRequest& request, const std::optional<JobPlace>&
 }
 
 }  // namespace
+
+void check_usage(const RecordRequest& request) {
+  if (request.hz < 1 || request.hz > max_hz)
+    fail("--hz {} is impossible. Choose a rate from 1 to {}.", request.hz, max_hz);
+  if (request.sampler != "auto" && request.sampler != "perf" && request.sampler != "timer") {
+    fail("There is no sampler `{}`. Choose auto, perf or timer.", request.sampler);
+  }
+  if (request.sampler == "timer" && !request.events.empty()) {
+    fail("The timer cannot sample --events. Leave out --events, or --sampler timer.");
+  }
+  find_program(request.command.at(0));
+}
+
+fs::path unused_folder(const std::string& stem) {
+  fs::path folder = stem;
+  std::error_code ignored;
+  for (int number = 2; fs::exists(fs::symlink_status(folder, ignored)); ++number)
+    folder = fmt::format("{}-{}", stem, number);
+  return folder;
+}
 
 Recorded record_program(const RecordRequest& request, const std::string& cpu_name, const Warn& warn) {
   check_usage(request);

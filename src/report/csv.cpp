@@ -1,6 +1,5 @@
 #include "report/csv.h"
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -53,19 +52,7 @@ void append_csv_row(std::string& out, std::span<const Value> cells) {
 }
 
 void write_csv(std::ostream& out, const Report& report) {
-  const auto columns = loop_columns(report);
-  std::vector<Value> cells(columns.size());
-  std::string line;
-  const auto write_row = [&](const auto& cell_of) {
-    std::ranges::transform(columns, cells.begin(), cell_of);
-    line.clear();
-    append_csv_row(line, cells);
-    out << line;
-  };
-  write_row([](const auto& column) { return Value(column.key); });
-  for (const profile::Loop& loop : report.profile.loops) {
-    write_row([&](const auto& column) { return column.value(loop); });
-  }
+  write_csv_table<profile::Loop>(out, loop_columns(report), report.profile.loops);
 }
 
 }  // namespace loopglass::report

@@ -9,28 +9,6 @@
 namespace loopglass::report {
 namespace {
 
-Json to_json(const Value& value) {
-  return std::visit(
-      []<class T>(const T& held) -> Json {
-        if constexpr (std::is_same_v<T, std::monostate>) {
-          return nullptr;
-        } else if constexpr (std::is_same_v<T, double>) {
-          return number(held);
-        } else {
-          return held;
-        }
-      },
-      value);
-}
-
-Json& slot(Json& object, std::string_view key) {
-  const std::size_t dot = key.find('.');
-  if (dot == std::string_view::npos) return object[std::string(key)];
-  Json& group = object[std::string(key.substr(0, dot))];
-  return key.starts_with(event_key_prefix) ? group[std::string(key.substr(dot + 1))]
-                                           : slot(group, key.substr(dot + 1));
-}
-
 /// A group with no known figure is itself null.
 bool collapse_unknown(Json& json) {
   if (json.is_object()) {
@@ -130,15 +108,29 @@ Json row_json(std::span<const Column<Row>> columns, const Row& row,
   return json;
 }
 
-/// One row at a time, so that a library of 100,000 loops is never held as JSON.
-template <class Row, class Convert>
-void write_rows(std::ostream& out, std::string_view key, const std::vector<Row>& rows, Convert convert) {
-  out << ",\n  \"" << key << "\": [";
-  for (const Row& row : rows) out << (&row == rows.data() ? "\n    " : ",\n    ") << dump(convert(row));
-  out << "\n  ]";
+}  // namespace
+
+Json to_json(const Value& value) {
+  return std::visit(
+      []<class T>(const T& held) -> Json {
+        if constexpr (std::is_same_v<T, std::monostate>) {
+          return nullptr;
+        } else if constexpr (std::is_same_v<T, double>) {
+          return number(held);
+        } else {
+          return held;
+        }
+      },
+      value);
 }
 
-}  // namespace
+Json& slot(Json& object, std::string_view key) {
+  const std::size_t dot = key.find('.');
+  if (dot == std::string_view::npos) return object[std::string(key)];
+  Json& group = object[std::string(key.substr(0, dot))];
+  return key.starts_with(event_key_prefix) ? group[std::string(key.substr(dot + 1))]
+                                           : slot(group, key.substr(dot + 1));
+}
 
 std::string dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);

@@ -28,8 +28,20 @@ Json array_of(const Range& items, Convert convert) {
   return array;
 }
 
+Json to_json(const Value& value);
+/// The member of `object` at a column's key, made if it is not there.
+Json& slot(Json& object, std::string_view key);
+
 /// Bytes that are not UTF-8 become U+FFFD. A negative `indent` gives one line.
 std::string dump(const Json& json, int indent = -1);
+
+/// One row at a time, so that a library of 100,000 loops is never held as JSON.
+template <class Row, class Convert>
+void write_rows(std::ostream& out, std::string_view key, const std::vector<Row>& rows, Convert convert) {
+  out << ",\n  \"" << key << "\": [";
+  for (const Row& row : rows) out << (&row == rows.data() ? "\n    " : ",\n    ") << dump(convert(row));
+  out << "\n  ]";
+}
 
 /// Everything but `functions` and `loops`.
 Json overview_json(const Report& report);

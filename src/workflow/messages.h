@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdio>
+#include <exception>
 #include <string>
 
 // Standard output is the program's, so all that loopglass says around a run goes to standard error.
@@ -11,5 +12,15 @@ inline void say(const std::string& sentence) {
   std::fputs(("loopglass: " + sentence + '\n').c_str(), stderr);
 }
 inline void warn(const std::string& sentence) { say("warning: " + sentence); }
+
+/// The recording is safe by now, so a later step that fails costs only itself.
+template <class Step>
+void attempt(const std::string& what, Step step) {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    warn(what + " failed: " + error.what());
+  }
+}
 
 }  // namespace loopglass::workflow

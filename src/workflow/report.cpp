@@ -84,10 +84,15 @@ void check_request(const ReportRequest& request) {
   }
 }
 
-Report build_report(const std::filesystem::path& folder, const ReportRequest& request) {
+std::string_view format_name(const ReportRequest& request) { return format_of(request).name; }
+
+profile::Profile build_profile(const experiment::Experiment& experiment, const ReportRequest& request) {
   ProgressLine progress;
-  Report report{
-      profile::build_profile(experiment::Experiment::open(folder), profile_options(request, progress)), {}};
+  return profile::build_profile(experiment, profile_options(request, progress));
+}
+
+Report build_report(const std::filesystem::path& folder, const ReportRequest& request) {
+  Report report{build_profile(experiment::Experiment::open(folder), request), {}};
   report.advice = advice::advise(report.profile, {{request.remarks.begin(), request.remarks.end()}});
   return report;
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "experiment/experiment.h"
 #include "report/report.h"
 
 namespace loopglass::workflow {
@@ -26,6 +27,10 @@ struct ReportRequest {
 /// Throws Error for a mistake that shows without a profile, so that it is found before a program runs.
 void check_request(const ReportRequest& request);
 
+/// The one that the request names, or else that its file's ending does, or else text.
+std::string_view format_name(const ReportRequest& request);
+
+profile::Profile build_profile(const experiment::Experiment& experiment, const ReportRequest& request);
 report::Report build_report(const std::filesystem::path& folder, const ReportRequest& request);
 
 /// In the request's format, to the request's file.

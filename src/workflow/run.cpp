@@ -16,16 +16,6 @@
 namespace loopglass::workflow {
 namespace {
 
-/// The recording is safe by now, so a later step that fails costs only itself.
-template <class Step>
-void attempt(std::string_view what, Step step) {
-  try {
-    step();
-  } catch (const std::exception& error) {
-    warn(fmt::format("{} failed: {}", what, error.what()));
-  }
-}
-
 void summarize(const std::filesystem::path& folder, ReportRequest request) {
   const report::Report report = build_report(folder, request);
   report::TextOptions options = text_options_for(STDERR_FILENO);

@@ -1,5 +1,6 @@
 import { render, type ComponentType } from "preact";
 import { Empty } from "./components/basics";
+import { ComparePage } from "./compare/ComparePage";
 import { ReportPage } from "./report/ReportPage";
 import "./styles/theme.css";
 import "./styles/base.css";
@@ -7,10 +8,11 @@ import "./styles/tables.css";
 import "./styles/plots.css";
 import "./styles/code.css";
 import "./styles/report.css";
+import "./styles/compare.css";
 import "./styles/print.css";
 
 /** By the `kind` that the writer gave to write_page. */
-const pages: Record<string, ComponentType> = { report: ReportPage };
+const pages: Record<string, ComponentType> = { report: ReportPage, compare: ComparePage };
 
 const root = document.getElementById("page") ?? document.body;
 try {

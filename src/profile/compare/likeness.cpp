@@ -1,0 +1,105 @@
+#include "profile/compare/likeness.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace loopglass::profile::compare {
+namespace {
+
+/// A pair needs this much overlap of lines, or else work this much alike.
+constexpr double least_overlap = 0.25;
+constexpr double similar_work = 0.6;
+constexpr double same_work = 0.85;
+/// Compilers disagree by this many lines on where a function starts and ends.
+constexpr std::int64_t line_slack = 2;
+
+using Work = std::array<double, 7>;
+
+/// What flags change least weighs most.
+Work work_of(const quality::Quality& quality) {
+  const quality::FlopMix& flops = quality.flop_mix;
+  return {flops.add + flops.fused / 2, flops.multiply + flops.fused / 2, 2 * flops.divide,
+          2 * flops.square_root,       quality.bytes_loaded / 16,        quality.bytes_stored / 8,
+          2 * quality.mix.calls};
+}
+
+double ratio_of(double a, double b) { return a == b ? 1 : std::min(a, b) / std::max(a, b); }
+
+double line_count(const binary::SourceRange& source) { return 1.0 + source.last_line - source.first_line; }
+
+std::int64_t distance(std::uint32_t from, std::uint32_t to) { return std::int64_t{to} - from; }
+
+}  // namespace
+
+std::optional<double> work_likeness(const Piece& a, const Piece& b) {
+  if (!a.code.quality || !b.code.quality) return std::nullopt;
+  const Work of_a = work_of(*a.code.quality);
+  const Work of_b = work_of(*b.code.quality);
+  const double total_a = std::reduce(of_a.begin(), of_a.end());
+  const double total_b = std::reduce(of_b.begin(), of_b.end());
+  if (total_a == 0 || total_b == 0) return total_a == total_b ? same_work : 0;
+  // Where the unrolling is unknown, only the proportions can be compared.
+  const std::optional<double> elements_a = a.code.quality->elements_per_iteration;
+  const std::optional<double> elements_b = b.code.quality->elements_per_iteration;
+  const bool is_per_element = elements_a > 0.0 && elements_b > 0.0;
+  double shared = 0;
+  double spanned = 0;
+  for (std::size_t i = 0; i < of_a.size(); ++i) {
+    const auto [low, high] = std::minmax({of_a[i] / (is_per_element ? *elements_a : total_a),
+                                          of_b[i] / (is_per_element ? *elements_b : total_b)});
+    shared += low;
+    spanned += high;
+  }
+  return shared / spanned;
+}
+
+std::vector<Shift> likely_shifts(std::span<const Piece* const> before, std::span<const Piece* const> after) {
+  const auto has_home = [](const Piece* piece) { return piece->home_lines.has_value(); };
+  const auto old_home = std::ranges::find_if(before, has_home);
+  const auto new_home = std::ranges::find_if(after, has_home);
+  if (old_home != before.end() && new_home != after.end() && (*old_home)->home == (*new_home)->home) {
+    const std::int64_t at_start = distance((*old_home)->home_lines->first, (*new_home)->home_lines->first);
+    const std::int64_t at_end = distance((*old_home)->home_lines->last, (*new_home)->home_lines->last);
+    std::vector<Shift> shifts = {{at_start}, {at_end}};
+    if (std::abs(at_start) <= line_slack || std::abs(at_end) <= line_slack) shifts.push_back({0});
+    return shifts;
+  }
+  // An inlined function's own lines are unknown, so its first and last loops stand for them.
+  constexpr double guess = 0.8;
+  std::vector<Shift> shifts = {{0}};
+  for (const auto& [a, b] :
+       {std::pair(before.front(), after.front()), std::pair(before.back(), after.back())}) {
+    if (a->code.source && b->code.source && a->home == b->home)
+      shifts.push_back({distance(a->code.source->first_line, b->code.source->first_line), guess});
+  }
+  return shifts;
+}
+
+double likeness(const Piece& a, const Piece& b, std::span<const Shift> shifts, bool needs_same_work) {
+  const double share = ratio_of(a.timing().times.coverage_pct, b.timing().times.coverage_pct);
+  if (a.kind != Kind::loop) return 1 + share;
+  const bool same_build = a.build == b.build;
+  if (same_build && a.code.address == b.code.address) return 100;
+  if (same_build && !are_copies(a, b)) return 0;
+
+  double place = 0;
+  double length = 0;
+  if (a.code.source && b.code.source) {
+    for (const Shift& shift : shifts)
+      place = std::max(place, shift.trust * line_overlap(*a.code.source, *b.code.source, shift.lines));
+    length = ratio_of(line_count(*a.code.source), line_count(*b.code.source));
+  }
+  const double work = work_likeness(a, b).value_or(0);
+  const bool same_level = a.is_innermost() == b.is_innermost();
+  // With no lines, a function's name and the order of its loops are most of what there is.
+  const bool has_lines = a.code.source && b.code.source;
+  const double least_work = needs_same_work ? same_work : has_lines ? similar_work : similar_work / 2;
+  const bool by_place = place >= least_overlap && !needs_same_work;
+  if (!by_place && !(same_level && work >= least_work)) return 0;
+  // Squared, so that one sure pair outweighs two doubtful ones.
+  const double score = 2 * place + 2.5 * work * work + (same_level ? 1 : 0) + length / 2 + share;
+  return score * score;
+}
+
+}  // namespace loopglass::profile::compare

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "profile/compare/digest.h"
+
+namespace loopglass::profile::compare {
+
+/// From 0 to 1: how alike the arithmetic, accesses and calls of one source iteration are. Vectorizing and
+/// unrolling leave it at 1. Empty if either loop has no figures.
+std::optional<double> work_likeness(const Piece& a, const Piece& b);
+
+/// A distance that an edit may have moved a function's lines by.
+struct Shift {
+  std::int64_t lines = 0;
+  double trust = 1;
+};
+
+/// For the loops of one function in two builds, each in the order of its lines.
+std::vector<Shift> likely_shifts(std::span<const Piece* const> before, std::span<const Piece* const> after);
+
+/// How much speaks for two pieces being the same code; 0 if they cannot be. With `needs_same_work`, as
+/// where no name ties them, their place alone is not enough.
+double likeness(const Piece& a, const Piece& b, std::span<const Shift> shifts, bool needs_same_work);
+
+}  // namespace loopglass::profile::compare

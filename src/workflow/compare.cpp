@@ -1,0 +1,102 @@
+#include "workflow/compare.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "report/compare/wording.h"
+#include "report/compare/writers.h"
+#include "report/terminal.h"
+#include "support/error.h"
+#include "workflow/output.h"
+
+namespace loopglass::workflow {
+namespace {
+
+using profile::compare::Comparison;
+using profile::compare::Digest;
+namespace writers = report::compare;
+
+struct Format {
+  std::string_view name;
+  void (*write)(std::ostream&, const Comparison&, const report::TextOptions&);
+};
+
+constexpr Format formats[] = {
+    {"text", writers::write_text},
+    {"json", [](std::ostream& out, const Comparison& runs,
+                const report::TextOptions&) { writers::write_json(out, runs); }},
+    {"csv", [](std::ostream& out, const Comparison& runs,
+               const report::TextOptions&) { writers::write_csv(out, runs); }},
+    {"html", [](std::ostream& out, const Comparison& runs,
+                const report::TextOptions&) { writers::write_html(out, runs); }},
+};
+
+const Format& format_of(const ReportRequest& request) {
+  const std::string_view wanted =
+      request.format.empty() ? format_name(request) : std::string_view(request.format);
+  const Format* found = std::ranges::find(formats, wanted, &Format::name);
+  if (found == std::end(formats))
+    fail("A comparison has no format `{}`. Choose text, html, json or csv.", wanted);
+  return *found;
+}
+
+void check(const CompareRequest& request) {
+  if (request.folders.size() < 2) fail("A comparison needs two runs or more: loopglass compare BEFORE AFTER");
+  format_of(request.report);
+  check_request(request.report);
+  if (request.fail_above_pct && !(*request.fail_above_pct >= 0))
+    fail("--fail-above {} is not a slowdown. Give a percentage, 0 or more.", *request.fail_above_pct);
+  if (!(request.significant_pct >= 0 && request.significant_pct <= 100))
+    fail("--significant {} is not a share of the time. Give a percentage from 0 to 100.",
+         request.significant_pct);
+}
+
+Digest read_run(const experiment::Experiment& experiment, ReportRequest request) {
+  // A loop just under the threshold in one run must not seem to vanish.
+  request.threshold_pct = 0;
+  Digest digest = profile::compare::digest_of(build_profile(experiment, request));
+  digest.folder = experiment.folder();
+  const auto folder = (std::filesystem::absolute(experiment.folder()) / "").lexically_normal().parent_path();
+  digest.is_named = experiment.name() != folder.filename();
+  return digest;
+}
+
+}  // namespace
+
+Comparison build_comparison(const CompareRequest& request) {
+  // All are opened first, so that a mistyped folder is found before any long work.
+  std::vector<experiment::Experiment> experiments(request.folders.size());
+  std::ranges::transform(request.folders, experiments.begin(), experiment::Experiment::open);
+  std::vector<Digest> digests;
+  digests.reserve(experiments.size());
+  for (const experiment::Experiment& experiment : experiments)
+    digests.push_back(read_run(experiment, request.report));
+  return profile::compare::compare_runs(
+      std::move(digests),
+      {request.report.threshold_pct, request.weak_scaling, request.fail_above_pct, request.significant_pct});
+}
+
+void write_comparison(const Comparison& comparison, const ReportRequest& request) {
+  const Output output(request.file, false);
+  output.write([&](std::ostream& out) { format_of(request).write(out, comparison, output.text_options()); });
+}
+
+bool compare(const CompareRequest& request) {
+  check(request);
+  const Comparison comparison = build_comparison(request);
+  write_comparison(comparison, request.report);
+  if (!comparison.gate) return true;
+  if (!comparison.gate->refusal.empty())
+    fail("--fail-above cannot judge these runs. {}", comparison.gate->refusal);
+  // Text on standard output has just said the same.
+  if (!request.report.file.empty() || format_of(request.report).name != "text") {
+    report::Terminal errors(std::cerr, text_options_for(STDERR_FILENO));
+    for (const auto& regression : comparison.gate->regressions)
+      errors.paragraph(writers::describe(comparison, regression), "loopglass: ");
+  }
+  return comparison.gate->regressions.empty();
+}
+
+}  // namespace loopglass::workflow

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "profile/compare/comparison.h"
+#include "workflow/report.h"
+
+namespace loopglass::workflow {
+
+struct CompareRequest {
+  std::vector<std::string> folders;
+  ReportRequest report;  // The format, the file, and how each run is read.
+  bool weak_scaling = false;
+  std::optional<double> fail_above_pct;
+  double significant_pct = profile::compare::CompareOptions().significant_pct;
+};
+
+profile::compare::Comparison build_comparison(const CompareRequest& request);
+
+/// In the request's format, to the request's file.
+void write_comparison(const profile::compare::Comparison& comparison, const ReportRequest& request);
+
+/// Returns false if something is slower than the request allows.
+bool compare(const CompareRequest& request);
+
+}  // namespace loopglass::workflow
