@@ -94,6 +94,17 @@ void fold(Assignment& assignment, const Constants& constants) {
   }
 }
 
+/// Unrolled SVE code reaches further vectors of one array by constant indices.
+void fold(isa::Access& access, const Constants& constants) {
+  if (access.index == isa::no_register || access.base == isa::no_register) return;
+  const isa::Term index{access.scale, access.index, false, access.index_bits, access.index_sign_extends};
+  if (const std::optional<Value> offset = constants.value_of(index)) {
+    access.displacement = (known(access.displacement) + *offset).as_signed();
+    access.index = isa::no_register;
+    access.scale = 1;
+  }
+}
+
 }  // namespace
 
 void fold_constant_steps(Graph& graph, const LoopForest& forest, const isa::Convention& convention) {
@@ -107,6 +118,7 @@ void fold_constant_steps(Graph& graph, const LoopForest& forest, const isa::Conv
       for (Assignment& assignment :
            std::span(instruction.assignment_slots).first(instruction.assignment_count))
         fold(assignment, constants);
+      if (instruction.access) fold(*instruction.access, constants);
       constants.run(instruction, convention);
     }
   }

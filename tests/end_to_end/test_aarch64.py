@@ -41,6 +41,13 @@ def main_versions(analysis, source, line):
     ]
 
 
+def work_an_element(quality):
+    """Without the constants that a compiler chooses to load again in each iteration."""
+    reloaded = sum(one["used_bytes"] for one in quality["streams"] if one["stride"] == "zero")
+    work = (quality["flops"], quality["bytes_loaded"] - reloaded, quality["bytes_stored"])
+    return [amount / quality["elements_per_iteration"] for amount in work]
+
+
 @pytest.mark.parametrize("build", BUILDS)
 @pytest.mark.parametrize("example", KERNELS)
 def test_flop_and_bytes_an_element_are_those_of_the_source(work, example, build):
@@ -51,8 +58,7 @@ def test_flop_and_bytes_an_element_are_those_of_the_source(work, example, build)
         versions = main_versions(analysis, source, line_of(source, piece))
         assert versions, piece
         for quality in versions:
-            figures = [quality[key] / quality["elements_per_iteration"] for key in ("flops", "bytes_loaded", "bytes_stored")]
-            assert figures == pytest.approx(expected), piece
+            assert work_an_element(quality) == pytest.approx(expected), piece
 
 
 @pytest.mark.parametrize(("cpu", "doubles"), [("neoverse-v2", 2), ("neoverse-v1", 4), ("a64fx", 8)])

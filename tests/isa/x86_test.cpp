@@ -34,6 +34,8 @@ TEST(X86, MovesAndShufflesAreAsWideAsWhatTheyMove) {
                   {"movapd %xmm1,%xmm0", "packed 128, 0 flop"},
                   {"movupd (%rax),%xmm0", "packed 128, 0 flop"},
                   {"vxorpd %xmm0,%xmm0,%xmm0", "packed 128, 0 flop"},
+                  {"vzeroupper", "packed 256, 0 flop"},
+                  {"movq $1,(%rax)", "scalar 32, 0 flop"},
                   {"movhpd (%rax),%xmm0", "scalar 64, 0 flop"},
                   {"movhps (%rax),%xmm0", "packed 64, 0 flop"},
                   {"vbroadcastss (%rax),%ymm0", "scalar 32, 0 flop"},

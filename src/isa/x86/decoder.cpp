@@ -23,7 +23,9 @@ void classify(Decoded& decoded) {
   }
   const ZydisDecodedInstructionMeta& meta = decoded.raw.meta;
   // A conversion from memory to a general register, or a test of memory into a mask, names no SIMD register.
-  if (has_simd_register || decoded.raw.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
+  const bool clears_vectors =
+      decoded.raw.mnemonic == ZYDIS_MNEMONIC_VZEROUPPER || decoded.raw.mnemonic == ZYDIS_MNEMONIC_VZEROALL;
+  if (has_simd_register || clears_vectors || decoded.raw.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
       (meta.category == ZYDIS_CATEGORY_CONVERT && decoded.shown_count > 0))
     decoded.unit = Unit::simd;
   else if (meta.category == ZYDIS_CATEGORY_X87_ALU || meta.category == ZYDIS_CATEGORY_FCMOV)

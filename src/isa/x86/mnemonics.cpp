@@ -106,7 +106,7 @@ constexpr Row<std::uint8_t> integer_elements[] = {
     {"punpck?bw p*b", 8},
     {"punpck?wd", 16},
     {"punpck?dq p*d movd", 32},
-    {"p*q movq", 64},
+    {"p*q movq zero*", 64},
     {"p*w movw", 16},
 };
 

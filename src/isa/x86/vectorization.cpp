@@ -25,6 +25,9 @@ bool is_general_candidate(const Decoded& decoded, Operation operation) {
 void describe_general(const Decoded& decoded, Instruction& instruction) {
   instruction.element_bits = decoded.raw.operand_width;
   instruction.width_bits = decoded.raw.operand_width;
+  // A stored constant is as wide as it is written, as in MAQAO.
+  if (decoded.traits->effect == Effect::copy && is_memory(decoded[0]) && is_immediate(decoded[1]))
+    instruction.width_bits = decoded[1].size;
   if (is_general_candidate(decoded, instruction.operation))
     instruction.candidacy = Candidacy::unless_bookkeeping;
 }
@@ -38,7 +41,7 @@ void describe_x87(Instruction& instruction) {
 }
 
 unsigned widest_register_bits(const Decoded& decoded) {
-  unsigned widest = 0;
+  unsigned widest = decoded.shown_count == 0 ? 256 : 0;  // vzeroupper names none.
   for (const Operand* operand : decoded.visible()) {
     const RegisterInfo reg = is_memory(*operand) ? register_table[operand->mem.index] : register_of(*operand);
     if (reg.is_simd) widest = std::max<unsigned>(widest, reg.bits);
