@@ -19,13 +19,14 @@ constexpr unsigned zen2 = 1U << 6;
 constexpr unsigned zen3 = 1U << 7;
 constexpr unsigned zen4 = 1U << 8;
 constexpr unsigned zen5 = 1U << 9;
-constexpr unsigned unlisted = 1U << 10;
+constexpr unsigned a64fx = 1U << 10;
+constexpr unsigned unlisted = 1U << 11;
 
 constexpr unsigned since_skylake = skylake | ice_lake | golden_cove;
 constexpr unsigned intel = sandy_bridge | haswell | since_skylake;
 constexpr unsigned since_zen3 = zen3 | zen4 | zen5;
 constexpr unsigned zen = zen1 | zen2 | since_zen3;
-constexpr unsigned every_core = intel | zen | unlisted;
+constexpr unsigned every_core = intel | zen | a64fx | unlisted;
 
 struct Core {
   std::string_view name;  // Of a CPU, or of the model that it shares with others.
@@ -54,6 +55,7 @@ constexpr auto cores = std::to_array<Core>({
     {"znver3", zen3, {zen3_fusing, false, 4096, 16, 4, 64}},
     {"znver4", zen4, {zen3_fusing, false, 6750, 16, 4, 64}},
     {"znver5", zen5, {zen3_fusing, false, 6144, 32, 4}},
+    {"a64fx", a64fx, {}},
 });
 
 struct Row {
@@ -141,6 +143,8 @@ constexpr auto rows = std::to_array<Row>({
     {ice_lake | golden_cove, fp_multiply, 512, {4, 0.5, keep, ports_0_and_5}},
     {ice_lake | golden_cove, fp_fused, 512, {4, 0.5, keep, ports_0_and_5}},
     {ice_lake | golden_cove, vector_alu, 512, {1, 0.5, keep, ports_0_and_5}},
+    {zen4, fp_fused, 64, {4, 0.5}},
+    {zen4, fp_fused, 512, {4, 1}},
     {zen5, integer_alu, 64, {1, 1 / 6.0}},
     {zen5, integer_multiply, 64, {3, 1 / 3.0}},
     {zen5, vector_alu, 64, {2, 0.25}},
@@ -170,6 +174,14 @@ constexpr auto rows = std::to_array<Row>({
     {zen4, divide_f64, 512, {keep, 9}},
     {zen4, root_f32, 512, {keep, 9.5}},
     {zen4, root_f64, 512, {keep, 17}},
+    {a64fx, divide_f32, 64, {keep, 29}},  // Its divider is not pipelined at all.
+    {a64fx, divide_f64, 64, {keep, 43}},
+    {a64fx, root_f32, 64, {keep, 29}},
+    {a64fx, root_f64, 64, {keep, 43}},
+    {a64fx, divide_f32, 512, {keep, 98}},
+    {a64fx, divide_f64, 512, {keep, 154}},
+    {a64fx, root_f32, 512, {keep, 98}},
+    {a64fx, root_f64, 512, {keep, 154}},
     {sandy_bridge | haswell, divide_i32, 64, {24, 9, 10}},
     {skylake, divide_i32, 64, {24, 6, 10}},
     {sandy_bridge | haswell | skylake, divide_i64, 64, {38, 24, 45}},
