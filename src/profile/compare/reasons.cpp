@@ -68,7 +68,7 @@ Finding line_use(Side before, Side after) {
   const bool fits_l1 = before.piece.code.data_level == "L1" && after.piece.code.data_level == "L1";
   if (fits_l1 || !use(before) || !use(after) || std::abs(*use(before) - *use(after)) < 25)
     return std::nullopt;
-  return Reason{fmt::format("uses {:.0f}% of each cache line, was {:.0f}%", *use(after), *use(before)),
+  return Reason{fmt::format("uses {:.0f}% of each cache line (was {:.0f}%)", *use(after), *use(before)),
                 use(after) < use(before)};
 }
 
@@ -84,7 +84,7 @@ Finding threads(Side before, Side after) {
   const std::uint32_t b = std::min(after.piece.timing().threads, after.run.workers);
   if (!differ_notably(a, b) || (before.run.workers == after.run.workers && std::min(a, b) > 1))
     return std::nullopt;
-  return Reason{fmt::format("on {}, was {}", counted_noun(b, "thread"), a), b < a};
+  return Reason{fmt::format("on {} (was {})", counted_noun(b, "thread"), a), b < a};
 }
 
 Finding balance(Side before, Side after) {
@@ -107,7 +107,7 @@ Finding data_level(Side before, Side after) {
   // Footprints are estimates, so one near a cache's size falls on either side by chance.
   const auto [less, more] = std::minmax({footprint(before), footprint(after)});
   if (!a || !b || a == b || less == 0 || more < 2 * less) return std::nullopt;
-  return Reason{fmt::format("its data is in {}, was {}", *b, *a), b > a};  // L1, L2, L3 and memory sort so.
+  return Reason{fmt::format("its data is in {} (was {})", *b, *a), b > a};  // L1, L2, L3 and memory sort so.
 }
 
 Finding instructions(Side before, Side after) {
@@ -118,7 +118,7 @@ Finding instructions(Side before, Side after) {
   const double a = per_element(before);
   const double b = per_element(after);
   if (a == 0 || b == 0 || !differ_notably(a, b)) return std::nullopt;
-  return Reason{fmt::format("{:.3g} instructions an element, was {:.3g}", b, a), b > a};
+  return Reason{fmt::format("{:.3g} instructions an element (was {:.3g})", b, a), b > a};
 }
 
 Finding cycles(Side before, Side after) {
@@ -126,7 +126,7 @@ Finding cycles(Side before, Side after) {
   const Quality& b = *after.piece.code.quality;
   if (a.elements_per_iteration != b.elements_per_iteration || !differ_notably(a.cycles, b.cycles))
     return std::nullopt;
-  return Reason{fmt::format("{:.3g} predicted cycles an iteration, was {:.3g}", b.cycles, a.cycles),
+  return Reason{fmt::format("{:.3g} predicted cycles an iteration (was {:.3g})", b.cycles, a.cycles),
                 b.cycles > a.cycles};
 }
 

@@ -181,8 +181,9 @@ void print_table(Terminal& terminal, const Comparison& comparison) {
 void print_gate(Terminal& terminal, const Comparison& comparison) {
   const Gate& gate = *comparison.gate;
   if (!gate.refusal.empty()) return;
-  terminal.heading(fmt::format("{} more than {:g}% slower",
-                               gate.regressions.empty() ? "Passed: nothing is" : "Failed:", gate.limit_pct));
+  terminal.heading(
+      fmt::format("{} more than {:g}% slower",
+                  gate.regressions.empty() ? "Passed: nothing significant is" : "Failed:", gate.limit_pct));
   for (const Regression& regression : gate.regressions)
     terminal.paragraph(describe(comparison, regression), "  - ", Style::warning);
 }

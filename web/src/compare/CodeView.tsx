@@ -28,7 +28,7 @@ function Figures({ title, figures, from, sides }: FiguresProps) {
   );
   return (
     <Section title={title}>
-      <SmallTable
+      <SmallTable<Column>
         rows={figures.filter(({ key }) => sides.some((_, index) => entry(from, key, index) !== null))}
         columns={[column("Figure", "text", ({ title }) => title, { cell: label, width: 280 }), ...values]}
       />

@@ -14,7 +14,7 @@ function signed(value: number): string {
 
 function Verdict({ gate }: { gate: Gate }) {
   const title = gate.passed
-    ? `Passed: nothing is more than ${gate.limit_pct}% slower`
+    ? `Passed: nothing significant is more than ${gate.limit_pct}% slower`
     : gate.refusal
       ? "These runs cannot be judged"
       : `Failed: more than ${gate.limit_pct}% slower`;
@@ -88,7 +88,7 @@ function Changes({ variant, index }: { variant: Variant; index: number }) {
       note={variant.differences.length > 0 && `${capitalized(variant.differences.join("; "))}.`}
     >
       {changed.length > 0 && (
-        <SmallTable
+        <SmallTable<Row>
           rows={changed}
           columns={[
             nameColumn,
@@ -118,7 +118,7 @@ function Spread() {
       title={`Spread over ${plural(runs.length, "run")}`}
       note="These are repeats of one build and command. What differs is the machine's state, or an input that no recording shows."
     >
-      <SmallTable
+      <SmallTable<Row>
         rows={rows().slice(0, mostRows)}
         columns={[
           nameColumn,

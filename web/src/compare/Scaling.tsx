@@ -89,7 +89,7 @@ export function ScalingStudy({ study }: { study: Scaling }) {
         {limits.length === 0 ? (
           <p>No part loses more than its noise.</p>
         ) : (
-          <SmallTable
+          <SmallTable<Row>
             rows={limits.slice(0, mostLimits)}
             columns={[
               nameColumn,
