@@ -18,7 +18,7 @@ from pathlib import Path
 from common import LOOPGLASS, Json, call, fresh, show
 
 TARGET = 0.97
-CPUS = ("haswell", "skylake-avx512")
+CPUS = ("sandybridge", "haswell", "skylake-avx512")
 FIGURES = {
     "vectorization_ratio_pct": "packed ratio all",
     "vector_length_use_pct": "vec eff ratio all",
@@ -32,6 +32,7 @@ RESPELLINGS = (
     (r"^(j\w+) .*", r"\1 2f"),
     (r"^call\w* .*", "call elsewhere@PLT"),
     (r"^nop.*", "nop"),
+    (r"%fs:,", "%fs:0,"),
     (r"^movsxd\w* ", "movslq "),
     (r"^mov([sz])x (.*\).*)", r"mov\1xb \2"),
     (r"^rep_(\w+) .*", r"rep \1"),

@@ -5,9 +5,6 @@
 namespace loopglass::flow {
 namespace {
 
-/// One to let values that come from the iteration before settle, and two to take a difference.
-constexpr int traced_iterations = 3;
-
 bool touches_memory(const isa::Instruction* instruction) {
   return instruction->access && (instruction->access->loads || instruction->access->stores);
 }
@@ -50,7 +47,10 @@ std::vector<AccessMotion> trace_accesses(Route path, const isa::Convention& conv
   std::vector<AccessMotion> motions;
   if (std::ranges::none_of(path.instructions, touches_memory)) return motions;
   Evaluator evaluator(convention);
-  for (int iteration = 0; iteration < traced_iterations; ++iteration)
+  trace_iteration(path, evaluator, motions);
+  trace_iteration(path, evaluator, motions);
+  // A step may be unknown only because a value from before the loop had yet to be replaced.
+  if (!std::ranges::all_of(motions, &Value::is_known, &AccessMotion::step))
     trace_iteration(path, evaluator, motions);
   return motions;
 }

@@ -50,44 +50,56 @@ double density_of(const Sweeps& sweeps, unsigned line_bytes) {
     columns.push_back({column, column + line_bytes});
   }
   const std::uint64_t touched =
-      std::max(total_size(extrapolate(columns).value_or(columns)), round_up(sweeps.used_bytes, line_bytes));
+      std::max(total_size(extrapolate(columns).value_or(columns)), sweeps.touched_bytes);
   return std::min(1.0, static_cast<double>(touched) / static_cast<double>(sweeps.step_bytes));
 }
 
 }  // namespace
 
-std::optional<double> cache_line_use_pct(const PathStreams& streams, unsigned line_bytes) {
-  // Streams with one step and near addresses share their lines, whichever registers they use.
+std::vector<Band> find_bands(const PathStreams& streams, unsigned line_bytes) {
   std::map<std::int64_t, std::vector<ByteRange>> by_step;
   for (std::size_t stream = 0; stream < streams.size(); ++stream)
     if (const std::int64_t step = streams.step_bytes(stream).value_or(0); step != 0)
       for (const std::uint32_t member : streams.members(stream))
         by_step[step].push_back(streams.bytes_of(member));
-  double used = 0;
-  double touched = 0;
+  std::vector<Band> bands;
   for (auto& [step, ranges] : by_step) {
     merge_ranges(ranges);
     for (auto first = ranges.begin(); first != ranges.end();) {
       auto last = first + 1;
       while (last != ranges.end() && last->begin - (last - 1)->end <= magnitude(step)) ++last;
       std::vector<ByteRange> runs(std::exchange(first, last), last);
+      const ByteRange extent{runs.front().begin, runs.back().end};
       wrap_ranges(runs, magnitude(step));
-      used += static_cast<double>(total_size(runs));
-      touched += static_cast<double>(touched_of_step(runs, magnitude(step), line_bytes));
+      bands.push_back({step, extent, total_size(runs), touched_of_step(runs, magnitude(step), line_bytes)});
     }
+  }
+  return bands;
+}
+
+std::optional<double> cache_line_use_pct(std::span<const Band> bands) {
+  double used = 0;
+  double touched = 0;
+  for (const Band& band : bands) {
+    used += static_cast<double>(band.used_bytes);
+    touched += static_cast<double>(band.touched_bytes);
   }
   return touched > 0 ? std::optional(100 * used / touched) : std::nullopt;
 }
 
-std::optional<std::uint64_t> footprint_bytes(std::span<const Sweeps> accesses, unsigned line_bytes) {
+std::optional<Footprint> find_footprint(std::span<const Sweeps> accesses, unsigned line_bytes) {
   std::map<double, std::vector<ByteRange>, std::greater<>> by_density;
+  std::size_t settled = 0;
+  std::size_t unsettled = 0;
   for (const Sweeps& sweeps : accesses) {
+    if (sweeps.ranges.empty()) continue;
     const auto ranges = extrapolate(sweeps.ranges);
-    if (!ranges) return std::nullopt;
+    ++(ranges ? settled : unsettled);
     std::vector<ByteRange>& peers = by_density[density_of(sweeps, line_bytes)];
-    for (const ByteRange& range : *ranges)
+    for (const ByteRange& range : ranges ? *ranges : sweeps.ranges)
       peers.push_back({range.begin / line_bytes * line_bytes, round_up(range.end, line_bytes)});
   }
+  if (settled == 0 || settled < unsettled) return std::nullopt;
   // Where accesses overlap, the densest counts.
   std::vector<ByteRange> covered;
   double bytes = 0;
@@ -97,7 +109,7 @@ std::optional<std::uint64_t> footprint_bytes(std::span<const Sweeps> accesses, u
     merge_ranges(covered);
     bytes += density * static_cast<double>(total_size(covered) - before);
   }
-  return bytes > 0 ? std::optional(round_up(static_cast<std::uint64_t>(bytes), line_bytes)) : std::nullopt;
+  return Footprint{round_up(static_cast<std::uint64_t>(bytes), line_bytes), settled < accesses.size()};
 }
 
 }  // namespace loopglass::quality

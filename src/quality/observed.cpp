@@ -100,23 +100,23 @@ void add_sweeps(const PathStreams& streams, const Resumed& resumed, Progress pro
   }
 }
 
-/// Keeps the moving accesses that were seen, with their steps. Returns whether that is all of them.
-bool keep_moving(const PathStreams& streams, std::vector<Sweeps>& sweeps) {
+/// The sweeps of the accesses that move, with their steps.
+std::vector<Sweeps> moving_sweeps(const PathStreams& streams, std::span<const Band> bands,
+                                  std::vector<Sweeps> sweeps) {
   std::vector<Sweeps> moving;
-  bool is_complete = true;
   for (std::size_t stream = 0; stream < streams.size(); ++stream) {
     const auto step = streams.step_bytes(stream);
     if (step == 0) continue;
-    const std::uint64_t used_bytes = step ? streams.bytes_used_of_step(stream) : 0;
     for (const std::uint32_t member : streams.members(stream)) {
-      if (sweeps[member].ranges.empty())
-        is_complete = false;
-      else
-        moving.push_back({std::move(sweeps[member].ranges), magnitude(step.value_or(0)), used_bytes});
+      const std::uint64_t place = streams.bytes_of(member).begin;
+      const auto band = std::ranges::find_if(bands, [&](const Band& one) {
+        return one.step_bytes == step && one.extent.begin <= place && place < one.extent.end;
+      });
+      moving.push_back({std::move(sweeps[member].ranges), magnitude(step.value_or(0)),
+                        band == bands.end() ? 0 : band->touched_bytes});
     }
   }
-  sweeps = std::move(moving);
-  return is_complete;
+  return moving;
 }
 
 std::vector<Progress> progress_of(const TripCounter& counter, const std::vector<Resumed>& snapshots) {
@@ -147,8 +147,8 @@ void Observer::reveal_steps(PathStreams& streams) const {
 
 Observed Observer::observe(const PathStreams& main_path) const {
   const unsigned line_bytes = subject_.cpu.cache_line_bytes();
-  Observed observed{.cache_line_use_pct = cache_line_use_pct(main_path, line_bytes),
-                    .snapshots = snapshots_.count};
+  const auto bands = find_bands(main_path, line_bytes);
+  Observed observed{.cache_line_use_pct = cache_line_use_pct(bands), .snapshots = snapshots_.count};
   for (std::size_t stream = 0; stream < main_path.size(); ++stream)
     if (const std::int64_t step = main_path.step_bytes(stream).value_or(0); step != 0)
       observed.strides_bytes.push_back(step);
@@ -167,9 +167,10 @@ Observed Observer::observe(const PathStreams& main_path) const {
     const auto [done, left] = counter.progress_of(resumed.evaluator);
     add_sweeps(main_path, resumed, {done, is_bounded ? left : std::nullopt}, convention_, sweeps);
   }
-  const bool is_complete = keep_moving(main_path, sweeps);
-  observed.footprint_bytes = footprint_bytes(sweeps, line_bytes);
-  observed.footprint_is_partial = observed.footprint_bytes && !is_complete;
+  if (const auto footprint = find_footprint(moving_sweeps(main_path, bands, std::move(sweeps)), line_bytes)) {
+    observed.footprint_bytes = footprint->bytes;
+    observed.footprint_is_partial = footprint->is_partial;
+  }
   return observed;
 }
 

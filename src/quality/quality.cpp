@@ -14,15 +14,18 @@
 namespace loopglass::quality {
 namespace {
 
-/// How many paths are studied one by one. A run leaves few loops to assess, so each may take longer.
+/// How much is studied path by path.
 struct Effort {
   std::size_t most_listed;
   std::size_t sample_size;
   double most_instructions;  // Over all the paths.
+  bool finds_dependences;
 };
 
-constexpr Effort without_a_run{16, 4, 4'000};
-constexpr Effort with_a_run{64, 32, 40'000};
+/// A run leaves few loops to assess. Without one there may be 100,000, and the innermost matter most.
+constexpr Effort for_code_that_ran{64, 32, 40'000, true};
+constexpr Effort for_innermost_loops{16, 4, 2'000, true};
+constexpr Effort for_other_code{4, 2, 500, false};
 
 /// The architecture's convention, with no frame pointer if the function uses that register for something
 /// else.
@@ -49,10 +52,15 @@ Weighting weigh(flow::Region& region, const Subject& subject) {
   return Weighting::all_paths;
 }
 
-std::vector<flow::Path> paths_to_study(const flow::Region& region, const Quality& quality) {
-  const Effort& effort = quality.weighting == Weighting::all_paths ? without_a_run : with_a_run;
+Effort effort_for(const flow::Region& region, const flow::LoopForest& forest, Weighting weighting) {
+  if (weighting != Weighting::all_paths) return for_code_that_ran;
+  return region.loop && forest.loops[*region.loop].children.empty() ? for_innermost_loops : for_other_code;
+}
+
+std::vector<flow::Path> paths_to_study(const flow::Region& region, const Effort& effort,
+                                       double instructions) {
   const auto affordable =
-      static_cast<std::size_t>(std::max(2.0, effort.most_instructions / std::max(1.0, quality.instructions)));
+      static_cast<std::size_t>(std::max(2.0, effort.most_instructions / std::max(1.0, instructions)));
   return flow::choose_paths(region, std::min(effort.most_listed, affordable),
                             std::min(effort.sample_size, affordable));
 }
@@ -137,7 +145,9 @@ class Assessor {
     const Evidence& evidence = subject_.evidence;
     if (region_.loop && !(evidence.block_samples.empty() && evidence.snapshots.empty()))
       observer_.emplace(subject_, region_, convention_);
-    const auto paths = paths_to_study(region_, quality);
+    const Effort effort = effort_for(region_, subject_.flow.forest, quality.weighting);
+    if (region_.loop && effort.finds_dependences && quality.mix.x87 == 0) quality.dependences.emplace();
+    const auto paths = paths_to_study(region_, effort, quality.instructions);
     for (const flow::Path& path : paths) study(path, &path == paths.data());
     means_.fill(quality);
     quality.array_access_efficiency_pct = array_access_efficiency_pct(quality.strides);
@@ -149,7 +159,7 @@ class Assessor {
     Quality& quality = result_.quality;
     const flow::PathCode code = flow::code_of(subject_.flow.graph, region_, path.nodes);
     const bool is_loop = region_.loop.has_value();
-    means_.add(count_candidates(code.instructions, is_loop, subject_.cpu.vector_bits()), path.weight,
+    means_.add(count_candidates(code.instructions, is_loop, subject_.cpu), path.weight,
                quality.weighting == Weighting::counts);
     std::optional<PathStreams> streams;
     if (is_loop) study_streams(streams.emplace(code.route(), convention_), path.weight, is_main);
@@ -169,10 +179,8 @@ class Assessor {
     const flow::Route path = streams.path();
     if (observer_) observer_->reveal_steps(streams);
     add_strides(streams, weight, quality.strides);
-    if (quality.mix.x87 == 0) {
-      if (!quality.dependences) quality.dependences.emplace();
+    if (quality.dependences)
       add_dependences(path, streams.motions(), convention_, weight, *quality.dependences);
-    }
     if (!is_main) return;
     quality.streams.reserve(streams.size());
     for (std::size_t stream = 0; stream < streams.size(); ++stream)

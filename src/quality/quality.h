@@ -104,7 +104,7 @@ struct Quality {
   std::optional<double> array_access_efficiency_pct;
   InstructionMix mix;
   FlopMix flop_mix;
-  std::optional<Dependences> dependences;        // Empty outside loops, and for x87 code.
+  std::optional<Dependences> dependences;        // Of innermost loops and loops that ran; never of x87 code.
   std::optional<double> elements_per_iteration;  // Iterations of the source loop: lanes times unrolling.
   std::optional<double> unroll_factor;
   bool partial = false;            // It has instructions that could not be interpreted.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "flow/paths.h"
@@ -15,10 +16,11 @@ struct Resumed {
 
 /// The snapshots that tell of one loop, thinned to bound the work.
 struct LoopSnapshots {
-  std::vector<Resumed> inside;      // Of all threads.
-  std::vector<Resumed> one_thread;  // Those inside, of the thread that has the most.
-  std::vector<Resumed> for_steps;   // A few. With no stack inside, also some from the enclosing loop.
-  std::uint32_t count = 0;          // Inside, before thinning.
+  std::vector<Resumed> inside;            // Of all threads.
+  std::vector<Resumed> one_thread;        // Those inside, of the thread that has the most.
+  std::vector<Resumed> for_steps;         // A few. With no stack inside, also some from the enclosing loop.
+  std::deque<RegisterState> lent_states;  // Some evaluators point into them.
+  std::uint32_t count = 0;                // Inside, before thinning.
 };
 
 LoopSnapshots resume_snapshots(const Subject& subject, const flow::Region& region,

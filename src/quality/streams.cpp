@@ -163,6 +163,13 @@ void PathStreams::observe(std::size_t stream, std::span<const flow::AccessMotion
   is_observed_[stream] = true;
 }
 
+isa::Register stepped_base(const isa::Instruction& instruction) {
+  const bool is_stepped = instruction.access && instruction.operation != isa::Operation::add &&
+                          steps_register(instruction, instruction.access->base);
+  return is_stepped && isa::is_general(instruction.access->base) ? instruction.access->base
+                                                                 : isa::no_register;
+}
+
 void add_strides(const PathStreams& streams, double weight, StrideCounts& counts) {
   for (std::size_t stream = 0; stream < streams.size(); ++stream)
     counts.*stride_classes[static_cast<std::size_t>(streams.stride(stream))].count += weight;

@@ -47,6 +47,9 @@ class PathStreams {
   std::vector<bool> is_observed_;
 };
 
+/// The register that a pre- or post-indexed access steps; no_register for any other instruction.
+isa::Register stepped_base(const isa::Instruction& instruction);
+
 void add_strides(const PathStreams& streams, double weight, StrideCounts& counts);
 /// The mean score of the streams; empty with none.
 std::optional<double> array_access_efficiency_pct(const StrideCounts& counts);

@@ -18,20 +18,6 @@ constexpr double uniform_deviation = 0.2887;  // Of a number drawn evenly from [
 /// A value in three iterations in a row.
 using Series = std::array<flow::Value, 3>;
 
-constexpr std::pair<Condition, Condition> opposites[] = {{Condition::equal, Condition::not_equal},
-                                                         {Condition::less, Condition::greater_equal},
-                                                         {Condition::greater, Condition::less_equal},
-                                                         {Condition::below, Condition::above_equal},
-                                                         {Condition::above, Condition::below_equal}};
-
-Condition opposite(Condition condition) {
-  for (const auto& [one, other] : opposites) {
-    if (condition == one) return other;
-    if (condition == other) return one;
-  }
-  return Condition::other;
-}
-
 /// A difference of counters. Those that fit in 32 bits may be negative 32-bit numbers.
 std::int64_t distance(flow::Value from, flow::Value to) {
   return flow::cut(to - from, to.number >> 32 == 0 ? 32 : 64, true).as_signed();
@@ -97,25 +83,6 @@ flow::Clobber changed_unevenly(const flow::Graph& graph, const flow::Region& reg
   return irregular;
 }
 
-/// Whether a block can leave the loop other than to stop the program.
-bool is_exiting(const flow::Graph& graph, const flow::Loop& loop, flow::BlockId block) {
-  return std::ranges::any_of(graph.blocks[block].successors, [&](flow::BlockId next) {
-    const isa::Instruction& last = graph.instructions_of(next).back();
-    const bool stops =
-        graph.blocks[next].successors.empty() && (last.is_call() || last.control == isa::Control::trap);
-    return !stops && !std::ranges::binary_search(loop.blocks, next);
-  });
-}
-
-/// The position of the comparison that the branch at `branch` acts on.
-std::optional<std::size_t> comparison_for(flow::Route path, std::size_t branch) {
-  if (path.instructions[branch]->comparison) return branch;
-  for (std::size_t position = branch; position-- > 0;)
-    if (path.instructions[position]->writes.intersects(path.instructions[branch]->reads))
-      return path.instructions[position]->comparison ? std::optional(position) : std::nullopt;
-  return std::nullopt;
-}
-
 /// From numbers drawn evenly between 1 and the trip count. If they thin out towards the top, the count varies
 /// between entries, and their mean says more than their maximum.
 std::optional<TripCount> estimate_from_spread(const std::vector<double>& positions) {
@@ -142,30 +109,14 @@ TripCount mean_of(const std::vector<double>& totals) {
 
 TripCounter::TripCounter(const flow::FunctionFlow& flow, const flow::Region& region, flow::Route path,
                          const isa::Convention& convention)
-    : path_(path) {
+    : path_(path),
+      tests_(find_exit_tests(flow.graph, flow.forest.loops[*region.loop], path)),
+      has_one_exit_(has_one_exit_test(flow, region)) {
   const flow::Clobber changed =
       flow::clobber_of(flow.graph, flow.forest.loops[*region.loop].blocks, convention);
   irregular_ = changed_unevenly(flow.graph, region, changed, convention);
-  find_exit_tests(flow, region);
   for (const flow::PathCode& approach : flow::approaches_to(flow, *region.loop))
     starts_.push_back(find_start_values(approach.route(), changed, convention));
-}
-
-void TripCounter::find_exit_tests(const flow::FunctionFlow& flow, const flow::Region& region) {
-  const flow::Graph& graph = flow.graph;
-  const flow::Loop& loop = flow.forest.loops[*region.loop];
-  exits_ =
-      std::ranges::count_if(loop.blocks, [&](flow::BlockId block) { return is_exiting(graph, loop, block); });
-  for (std::size_t position = 0; position < path_.instructions.size(); ++position) {
-    const isa::Instruction& branch = *path_.instructions[position];
-    if (branch.control != isa::Control::branch || !is_exiting(graph, loop, *graph.block_at(branch.address)))
-      continue;
-    const auto comparison = comparison_for(path_, position);
-    if (!comparison || (!tests_.empty() && *comparison < tests_.back().position)) continue;
-    const auto target = graph.block_at(branch.target);
-    const bool stays_if_taken = target && std::ranges::binary_search(loop.blocks, *target);
-    tests_.push_back({*comparison, stays_if_taken ? opposite(branch.condition) : branch.condition});
-  }
 }
 
 Progress TripCounter::progress_of(const flow::Evaluator& evaluator) const {
@@ -207,7 +158,7 @@ Progress TripCounter::progress_of(const flow::Evaluator& evaluator) const {
 }
 
 bool TripCounter::runs_to_its_bound(std::span<const Progress> snapshots) const {
-  if (exits_ <= 1) return true;
+  if (has_one_exit_) return true;
   double count = 0;
   double shares_done = 0;
   for (const auto& [done, left] : snapshots) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "quality/loop_exits.h"
 #include "quality/loop_start.h"
 
 namespace loopglass::quality {
@@ -33,17 +34,10 @@ class TripCounter {
   std::optional<TripCount> estimate(std::span<const Progress> snapshots) const;
 
  private:
-  struct ExitTest {
-    std::size_t position = 0;  // Of the comparison in the path.
-    isa::Condition leaves_if = isa::Condition::none;
-  };
-
-  void find_exit_tests(const flow::FunctionFlow& flow, const flow::Region& region);
-
   flow::Route path_;
   flow::Clobber irregular_;  // What the paths change by different amounts.
   std::vector<ExitTest> tests_;
-  std::size_t exits_ = 0;
+  bool has_one_exit_;
   std::vector<std::vector<StartValue>> starts_;  // By the way in.
 };
 

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "quality/streams.h"
+
 namespace loopglass::quality {
 namespace {
 
@@ -227,14 +229,9 @@ class Tracer {
 
   /// An address that an access steps, as AArch64's do, owes nothing to the data.
   void write_registers(const isa::Instruction& instruction, const Origin& result) {
+    const isa::Register base = stepped_base(instruction);
     instruction.writes.for_each([&](isa::Register reg) {
-      const bool is_stepped_base =
-          instruction.access && reg == instruction.access->base &&
-          std::ranges::any_of(instruction.assignments(), [&](const isa::Assignment& one) {
-            return one.destination == reg && one.left.reg == reg && !one.left.from_memory &&
-                   !one.right.from_memory && instruction.operation != Operation::address;
-          });
-      if (!is_stepped_base) return write(reg, result);
+      if (reg != base) return write(reg, result);
       Origin stepped;
       stepped.add(read(reg), summed);
       write(reg, stepped);

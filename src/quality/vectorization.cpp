@@ -2,21 +2,24 @@
 
 #include <algorithm>
 
+#include "quality/streams.h"
+
 namespace loopglass::quality {
 namespace {
 
 using Path = std::span<const isa::Instruction* const>;
 
-const isa::Instruction* last_general(Path path, isa::Operation operation) {
+const isa::Instruction* last_integer(Path path, isa::Operation operation) {
   const auto found = std::find_if(path.rbegin(), path.rend(), [&](const isa::Instruction* instruction) {
-    return instruction->operation == operation && instruction->domain == isa::Domain::general;
+    return instruction->operation == operation &&
+           (instruction->domain == isa::Domain::general || instruction->comparison);
   });
   return found == path.rend() ? nullptr : *found;
 }
 
 const isa::Instruction* closing_instruction(Path path) {
-  const isa::Instruction* compare = last_general(path, isa::Operation::compare);
-  return compare != nullptr ? compare : last_general(path, isa::Operation::add);
+  const isa::Instruction* compare = last_integer(path, isa::Operation::compare);
+  return compare != nullptr ? compare : last_integer(path, isa::Operation::add);
 }
 
 /// The general registers that make addresses or decide when the loop ends.
@@ -27,6 +30,7 @@ isa::RegisterSet bookkeeping_registers(Path path, const isa::Instruction* closin
   };
   if (closing != nullptr) closing->reads.for_each(add);
   for (const isa::Instruction* instruction : path) {
+    if (instruction->operation == isa::Operation::address) instruction->reads.for_each(add);
     if (!instruction->access) continue;
     add(instruction->access->base);
     add(instruction->access->index);
@@ -36,23 +40,28 @@ isa::RegisterSet bookkeeping_registers(Path path, const isa::Instruction* closin
 
 }  // namespace
 
-Candidates count_candidates(Path path, bool is_loop, unsigned vector_bits) {
+Candidates count_candidates(Path path, bool is_loop, const machine::Cpu& cpu) {
   const isa::Instruction* closing = is_loop ? closing_instruction(path) : nullptr;
   const isa::RegisterSet bookkeeping = bookkeeping_registers(path, closing);
   Candidates candidates;
-  unsigned total_bits = 0;
+  // AVX widened only the floating-point vectors.
+  const double floating_bits = cpu.vector_bits();
+  const double integer_bits =
+      cpu.has(isa::Extension::avx) && !cpu.has(isa::Extension::avx2) ? 128 : floating_bits;
   for (const isa::Instruction* instruction : path) {
     if (instruction->candidacy == isa::Candidacy::never) continue;
-    if (instruction->candidacy == isa::Candidacy::unless_bookkeeping &&
-        (instruction == closing || instruction->writes.intersects(bookkeeping)))
-      continue;
-    CandidateCount& count =
-        instruction->domain == isa::Domain::floating ? candidates.floating : candidates.integer;
+    if (instruction->candidacy == isa::Candidacy::unless_bookkeeping) {
+      isa::RegisterSet results = instruction->writes;
+      results.erase(stepped_base(*instruction));
+      if (instruction == closing || results.intersects(bookkeeping)) continue;
+    }
+    const bool is_floating = instruction->domain == isa::Domain::floating;
+    CandidateCount& count = is_floating ? candidates.floating : candidates.integer;
     count.all += 1;
     count.packed += instruction->packed ? 1 : 0;
-    total_bits += std::min<unsigned>(instruction->width_bits, vector_bits);
+    candidates.full_vectors +=
+        std::min(1.0, instruction->width_bits / (is_floating ? floating_bits : integer_bits));
   }
-  candidates.full_vectors = static_cast<double>(total_bits) / vector_bits;
   return candidates;
 }
 

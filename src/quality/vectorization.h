@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "isa/instruction.h"
+#include "machine/cpu.h"
 
 namespace loopglass::quality {
 
@@ -20,6 +20,6 @@ struct Candidates {
 
 /// `is_loop` leaves out the instructions that count its iterations.
 Candidates count_candidates(std::span<const isa::Instruction* const> path, bool is_loop,
-                            unsigned vector_bits);
+                            const machine::Cpu& cpu);
 
 }  // namespace loopglass::quality

@@ -35,6 +35,12 @@ TEST(Vectorization, IsUnknownWhenTheLoopOnlyCounts) {
   EXPECT_FALSE(quality.array_access_efficiency_pct);
 }
 
+TEST(Vectorization, CountsAnIntegerLoadThatStepsItsOwnAddress) {
+  const Kernel kernel("nop\ntop: ldr w1, [x0], #4\nadd x3, x3, x1\ncmp x0, x2\nb.ne top\nret",
+                      Architecture::aarch64);
+  EXPECT_EQ(kernel.quality().vector_length_use_pct, 100.0 * (32 + 64) / 2 / 128);
+}
+
 TEST(Streams, AreClassedByTheirStep) {
   const Quality quality = quality_of(
       "mulsd 8(%rbx),%xmm0; movslq (%rsi),%rax; addsd (%rdi,%rax,8),%xmm0; addsd (%r8),%xmm0; addsd "

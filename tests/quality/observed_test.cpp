@@ -115,12 +115,29 @@ TEST(TripCount, IsEstimatedFromManySnapshotsIfTheStartIsLost) {
   EXPECT_FALSE(kernel.observed().trip_count_is_exact);
 }
 
+TEST(TripCount, UsesABoundOnTheStackInSnapshotsWithNoStackOnlyIfItNeverChanged) {
+  for (const std::uint64_t change : {0, 1}) {
+    Kernel kernel("mov (%rdi),%rax; top: inc %rax; cmp 8(%rsp),%rax; jne top; ret");
+    for (std::uint64_t i = 0; i < 4; ++i) kernel.snapshot("top", {{"rax", 10 * i}}, {i, 40 + change * i});
+    for (int i = 0; i < 80; ++i) kernel.snapshot("top", {{"rax", i % 40}});
+    EXPECT_EQ(kernel.observed().trip_count, change == 0 ? std::optional(40.0) : std::nullopt);
+  }
+}
+
 TEST(TripCount, OfASearchIsNotItsBound) {
   Kernel kernel(
       "xor %eax,%eax; top: cmp (%rdi,%rax,8),%rsi; je 1f; inc %rax; cmp %rdx,%rax; jne top; 1: ret");
   for (int i = 0; i < 40; ++i) kernel.snapshot("top", {{"rdi", array}, {"rax", i % 20}, {"rdx", 1'000'000}});
   EXPECT_EQ(kernel.observed().trip_count, 20);
   EXPECT_EQ(kernel.observed().footprint_bytes, 192);
+}
+
+TEST(TripCount, IsExactWhenEachPathHasItsOwnCopyOfTheExitTest) {
+  Kernel kernel(
+      "xor %eax,%eax; top: js 1f; inc %rax; cmp %rdx,%rax; jne top; ret; 1: inc %rax; cmp %rax,%rdx; jne "
+      "top; ret");
+  kernel.snapshot("top", {{"rax", 3}, {"rdx", 40}});
+  EXPECT_EQ(kernel.observed().trip_count, 40);
 }
 
 TEST(TripCount, IsUnknownIfOnlySomePathsStepTheCounter) {
@@ -134,6 +151,15 @@ TEST(Footprint, CountsOnlyTheLinesThatAStrideTouches) {
   for (int i = 0; i < 8; ++i)
     kernel.snapshot("top", {{"rdi", array + 4096 * i}, {"rsi", 4096}, {"rax", i}, {"rdx", 100}});
   EXPECT_NEAR(*kernel.observed().footprint_bytes, 100 * 64, 64);
+}
+
+TEST(Footprint, CountsEachLineOfAnUnrolledStride) {
+  Kernel kernel(
+      "xor %eax,%eax; top: addsd (%rdi),%xmm0; addsd 128(%rdi),%xmm0; lea 256(%rdi),%rsi;"
+      "addsd (%rsi),%xmm0; addsd 128(%rsi),%xmm0; add $512,%rdi; inc %rax; cmp %rdx,%rax; jne top; ret");
+  for (int i = 0; i < 2; ++i) kernel.snapshot("top", {{"rdi", array}, {"rdx", 100}});
+  EXPECT_NEAR(*kernel.observed().footprint_bytes, 100 * 4 * 64, 64);
+  EXPECT_EQ(kernel.observed().cache_line_use_pct, 12.5);
 }
 
 TEST(Footprint, LeavesOutTheSpaceBetweenArraysAndOtherThreads) {
