@@ -142,7 +142,7 @@ void CostModel::split_latency(const TableCost& table, const Shape& shape, Cost& 
     if (shape.indexed) cost.load_latency += corrections_[{indexed_load}].latency.value_or(0);
   } else if (shape.stores) {
     cost.latency = 0;  // Its time is part of the forwarding to a load.
-  } else if (table.read_advance > 0 && (cost.kind == fp_fused || cost.kind == integer_multiply)) {
+  } else if (table.read_advance > 0) {
     cost.accumulator_latency = std::max(1.0, table.latency - table.read_advance);
   }
 }

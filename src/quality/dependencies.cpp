@@ -14,6 +14,9 @@ constexpr std::int64_t farthest_iterations = 32;
 /// Where only a run can tell the step, each distance must be tried.
 constexpr std::int64_t farthest_with_unknown_step = 4;
 
+/// In a very long body, a store before these has long reached the cache. This also bounds the work.
+constexpr std::size_t most_recent_stores = 512;
+
 struct Place {
   const flow::AccessMotion* motion;
   std::int64_t size_bytes;
@@ -60,9 +63,16 @@ std::vector<Dependency> through_memory(Path path, std::span<const flow::AccessMo
     const isa::Access& access = *path[motion.position]->access;
     if (!access.loads) continue;
     std::optional<Dependency> latest;
-    for (const Place store : stores) {
+    auto next = std::ranges::lower_bound(stores, motion.position, {},
+                                         [](Place store) { return store.motion->position; });
+    for (std::size_t left = std::min(stores.size(), most_recent_stores); left > 0; --left) {
+      if (next == stores.begin()) next = stores.end();
+      const Place store = *--next;
       const auto overlap = overlap_of(store, {&motion, access.size_bytes});
-      if (!overlap || (latest && overlap->iterations > latest->iterations)) continue;
+      if (!overlap) continue;
+      if (latest && (overlap->iterations != latest->iterations ? overlap->iterations > latest->iterations
+                                                               : store.motion->position < latest->producer()))
+        continue;
       latest = {2 * store.motion->position + 1, 2 * motion.position + 1,
                 static_cast<std::uint16_t>(overlap->iterations),
                 overlap->covers_load ? Through::memory : Through::overlap};
