@@ -45,6 +45,14 @@ bool is_text_file(const char* path) {
   ::_exit(not_runnable_status);
 }
 
+/// If a standard stream is closed, one of our descriptors would take its number and receive our warnings.
+/// The program still finds it closed.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+  }
+}
+
 std::uint64_t to_ns(const timeval& time) { return time.tv_sec * 1'000'000'000ULL + time.tv_usec * 1000ULL; }
 
 }  // namespace
@@ -57,6 +65,7 @@ Child::Child(const std::vector<std::string>& command, const Environment& environ
   std::vector<char*> arguments = pointers_to(words);
   std::vector<char*> variables = pointers_to(entries);
 
+  occupy_closed_streams();
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     fail_with_errno("Cannot start {}", program_);

@@ -20,6 +20,12 @@ def test_keeps_streams_descriptors_limits_signal_settings_and_status(work, sampl
     assert done.stderr.startswith("oops\n")
 
 
+def test_closed_streams_stay_closed_and_warnings_go_nowhere(work):
+    under = ["sh", "-c", 'exec "$@" <&- 2>&-', "sh", work.build("recording/deny_perf.c")]
+    report, done = record(work, ["sh", "-c", "test -e /proc/$$/fd/2 || echo closed"], under=under)
+    assert (done.stdout, report["run"]["complete"]) == ("closed\n", True)
+
+
 def test_the_timer_interrupts_no_call_and_leaves_the_program_its_signals(work):
     report, done = record(work, [work.build("recording/own_signals.c")], "--sampler", "timer")
     truth = told(done.stdout)
