@@ -1,15 +1,13 @@
 #include "record/module_table.h"
 
-#include <fcntl.h>
-
-#include "record/agent_library.h"
-#include "support/error.h"
+#include <fmt/core.h>
 
 namespace loopglass::record {
 
 using experiment::Module;
 using experiment::ModuleIndex;
 using experiment::ModuleKind;
+using experiment::OpenFile;
 
 namespace {
 
@@ -63,17 +61,15 @@ ModuleCode* ModuleTable::code_of(ModuleIndex index) {
 
 std::unique_ptr<ModuleCode> ModuleTable::open_code(const Entry& entry) const {
   if (entry.module.key.empty()) return nullptr;
-  if (entry.module.kind == ModuleKind::vdso) {
-    return entry.module.key == vdso_->key ? std::make_unique<ModuleCode>(ElfImage(own_vdso()), architecture_)
-                                          : nullptr;
-  }
-  for (const std::string& path : {entry.module.path, fmt::format("/proc/{}/exe", entry.live_pid)}) {
-    Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    if (file && experiment::module_key(path_for_children(file)) == entry.module.key) {
-      return std::make_unique<ModuleCode>(ElfImage(std::move(file)), architecture_);
-    }
-  }
-  return nullptr;
+  const auto code_in = [&](std::optional<OpenFile> file) {
+    const bool is_recorded_build = file && experiment::ElfFile(*file).key() == entry.module.key;
+    return is_recorded_build ? std::make_unique<ModuleCode>(ElfImage(std::move(file)), architecture_)
+                             : nullptr;
+  };
+  if (entry.module.kind == ModuleKind::vdso) return code_in(OpenFile::holding(experiment::vdso_image()));
+  if (auto code = code_in(OpenFile::open(entry.module.path))) return code;
+  // A running executable outlives its deletion.
+  return code_in(OpenFile::open(fmt::format("/proc/{}/exe", entry.live_pid)));
 }
 
 }  // namespace loopglass::record

@@ -42,7 +42,7 @@ Denial explain_denial(int error, std::optional<std::int64_t> paranoid_level) {
     return {"this kernel has no perf events", "They need a kernel built with CONFIG_PERF_EVENTS."};
   }
   if (error == EPERM || error == ENOSYS) {
-    return {"a seccomp filter, such as a container's, refuses perf_event_open",
+    return {"a container's seccomp filter, or an emulator, refuses perf_event_open",
             "Start the container with `--cap-add PERFMON`, or with a seccomp profile that allows the call."};
   }
   if (error == EACCES) {

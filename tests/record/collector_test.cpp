@@ -31,8 +31,9 @@ TEST(AddressSpace, AgreesWithATableOfEveryByte) {
     for (uint64_t at = 0; at < bytes.size(); ++at) {
       const auto found = space.find({at});
       RC_ASSERT(found.has_value() == bytes[at].has_value());
-      RC_ASSERT(!found ||
-                (found->module == bytes[at]->module && found->offset.value == bytes[at]->offset.value));
+      if (!found) continue;
+      RC_ASSERT(found->module == bytes[at]->module);
+      RC_ASSERT(found->offset.value == bytes[at]->offset.value);
     }
   }));
 }

@@ -82,7 +82,7 @@ TEST(PerfRecords, AnyBytesGiveAnObservationOrAnError) {
           const auto seen = parse_perf_record(
               record, {.sample_type = sample_type, .sample_regs_user = 0xff, .sample_id_all = true});
           const auto* sample = seen ? std::get_if<SampleTaken>(&seen->what) : nullptr;
-          RC_ASSERT(sample == nullptr || sample->stack.size() < record.size());
+          if (sample != nullptr) RC_ASSERT(sample->stack.size() < record.size());
         } catch (const Error& error) {
           RC_ASSERT(std::string_view(error.what()).find("perf") != std::string_view::npos);
         }

@@ -3,14 +3,13 @@
 #include <optional>
 #include <vector>
 
+#include "experiment/elf_file.h"
 #include "support/address.h"
 #include "support/bytes.h"
-#include "support/descriptor.h"
 
 namespace loopglass::record {
 
-/// The little of an ELF file that unwinding needs. A file is read, not mapped: a mapping would raise SIGBUS
-/// if a rebuild truncated it. What is not ELF gives an image with no segments.
+/// An ELF file by its addresses. What cannot be read, or is not ELF, gives an image with no segments.
 class ElfImage {
  public:
   struct Extent {
@@ -19,11 +18,10 @@ class ElfImage {
     std::uint64_t size = 0;
   };
 
-  explicit ElfImage(Descriptor file);
-  /// The bytes must outlive the image.
-  explicit ElfImage(Bytes memory);
+  explicit ElfImage(std::optional<experiment::OpenFile> file);
+  explicit ElfImage(Bytes content) : ElfImage(experiment::OpenFile::holding(text_of(content))) {}
 
-  /// Fewer bytes at the end of the file.
+  /// Empty unless all of it is there.
   std::vector<std::uint8_t> read(FileOffset offset, std::uint64_t size) const;
 
   std::optional<LinkAddress> address_of(FileOffset offset) const;
@@ -33,18 +31,9 @@ class ElfImage {
   std::optional<Extent> find_section(std::string_view name) const;
 
  private:
-  template <class T>
-  std::vector<T> read_table(std::uint64_t offset, std::size_t count) const;
-  void read_segments();
-
-  Descriptor file_;
-  Bytes memory_;
-  std::uint64_t size_ = 0;
+  std::optional<experiment::OpenFile> file_;
   std::vector<Extent> segments_;
   std::optional<Extent> eh_frame_hdr_;
 };
-
-/// This process's vDSO, which is the same in every process of its kind. Empty if there is none.
-Bytes own_vdso();
 
 }  // namespace loopglass::record

@@ -108,7 +108,9 @@ class Walker {
     const std::optional<Call>& call = site.code->call_before(site.offset + 1);
     if (!call || !call->target) return call.has_value();
     const CodePlace inside = find_code_(callee);
-    return inside.code == site.code && site.code->may_reach(*call->target, inside.offset);
+    if (inside.code != site.code || !site.code->may_reach(*call->target, inside.offset)) return false;
+    // Code without a table is no part of the function with one that lies before it.
+    return site.code->rule_at(*call->target).has_value() == site.code->rule_at(inside.offset).has_value();
   }
 
   Unwound from_slot(uint64_t slot) const {
