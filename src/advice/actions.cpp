@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "advice/phrases.h"
@@ -38,6 +39,46 @@ std::string place_of(const profile::Profile& profile, const Member& member) {
                                                        : member.function->name;
 }
 
+using Changes = std::map<std::string_view, std::vector<Member>>;
+
+/// Whether `wider` has all the flags of `narrower`, and more.
+bool includes_flags(const Recommendation& wider, const Recommendation& narrower) {
+  const auto is_included = [&](const std::string& flag) {
+    return std::ranges::find(wider.flags, flag) != wider.flags.end();
+  };
+  return !narrower.flags.empty() && wider.flags.size() > narrower.flags.size() &&
+         std::ranges::all_of(narrower.flags, is_included);
+}
+
+bool risks_results(const Recommendation& advice) {
+  constexpr std::array risky = {"-ffast-math",      "-ffinite-math-only", "-freciprocal-math",
+                                "-fveclib=libmvec", "-fp-model=fast",     "-no-prec-div"};
+  return std::ranges::find_first_of(advice.flags, risky) != advice.flags.end();
+}
+
+/// A set of flags also gains what each of its subsets does. A subset stays an action only as the safer
+/// choice.
+Changes fold_flag_sets(const Changes& changes) {
+  Changes folded = changes;
+  for (const auto& [wider_title, wider] : changes) {
+    for (const auto& [title, narrower] : changes) {
+      const auto target = folded.find(wider_title);
+      if (target == folded.end() || !includes_flags(*wider.front().advice, *narrower.front().advice))
+        continue;
+      for (const Member& member : narrower) {
+        const auto is_same_code = [&](const Member& other) {
+          return other.loop == member.loop && other.function == member.function;
+        };
+        if (std::ranges::none_of(target->second, is_same_code)) target->second.push_back(member);
+      }
+      if (risks_results(*wider.front().advice) == risks_results(*narrower.front().advice))
+        folded.erase(title);
+    }
+  }
+  return folded;
+}
+
+/// The first member's advice names the change.
 Action join_members(const profile::Profile& profile, std::span<const Member> members) {
   const Recommendation& first = *members.front().advice;
   Action action{.rule = first.rule};
@@ -78,7 +119,7 @@ Action join_members(const profile::Profile& profile, std::span<const Member> mem
 }  // namespace
 
 std::vector<Action> rank_actions(const profile::Profile& profile, const Advice& advice) {
-  std::map<std::string_view, std::vector<Member>> by_change;
+  Changes by_change;
   for (const profile::Loop& loop : profile.loops) {
     const std::vector<Recommendation>& all = advice.loops[loop.id].recommendations;
     for (const Recommendation& one : all) {
@@ -92,9 +133,10 @@ std::vector<Action> rank_actions(const profile::Profile& profile, const Advice& 
       by_change[one.title].push_back({&one, nullptr, &function});
   }
 
+  for (auto& [title, members] : by_change) std::ranges::stable_sort(members, std::greater(), &Member::rank_s);
+
   std::vector<std::pair<double, Action>> ranked;
-  for (auto& [title, members] : by_change) {
-    std::ranges::stable_sort(members, std::greater(), &Member::rank_s);
+  for (const auto& [title, members] : fold_flag_sets(by_change)) {
     double rank_s = 0;
     for (const Member& member : members) rank_s += member.rank_s();
     if (rank_s >= least_saving_share * profile.run->max_thread_cpu_time_s)

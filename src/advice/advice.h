@@ -16,8 +16,9 @@ struct Recommendation {
   std::string evidence;  // The cause, in the user's terms. Code stands between backquotes.
   std::string cure;
   std::optional<double> expected_speedup;
-  bool is_ceiling = false;  // The run lacks what a forecast needs, so the gain may be smaller.
-  bool flags_only = false;  // The source needs no edit.
+  bool is_ceiling = false;         // The run lacks what a forecast needs, so the gain may be smaller.
+  bool flags_only = false;         // The source needs no edit.
+  std::vector<std::string> flags;  // Those to add, if that is the whole cure.
   std::optional<double> seconds_saved;
 
   std::string text() const { return evidence + ' ' + cure; }

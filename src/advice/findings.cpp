@@ -10,6 +10,8 @@ namespace {
 
 /// A smaller gain is within the error of the forecast.
 constexpr double least_speedup = 1.12;
+/// A flag costs nothing to try, and its small gains in many loops add up.
+constexpr double least_speedup_of_flags = 1.05;
 /// Advice with no figure, such as memory-bound, ranks as a gain of this size does.
 constexpr double rank_of_unknown_speedup = 1.25;
 /// A flag is so much easier than an edit that it goes first unless the edit gains this much more.
@@ -32,6 +34,7 @@ constexpr Rule rules[] = {
     {"memory-bound", memory_bound, true},
     {"indirect-access", indirect_access, true},
     {"call-in-loop", call_in_loop},
+    {"call-in-loop", repeated_allocation, true},
     {"short-trips", short_trips},
     {"register-spills", register_spills},
     {"branches", branches},
@@ -62,7 +65,9 @@ Recommendation recommend(const HotCode& code, std::string_view rule, Proposal pr
                         .cure = std::move(proposal.cure),
                         .expected_speedup = proposal.speedup,
                         .is_ceiling = proposal.speedup && proposal.is_ceiling,
-                        .flags_only = proposal.flags_only};
+                        .flags_only = proposal.flags_only,
+                        .flags = std::move(proposal.flags),
+                        .seconds_saved = proposal.affected_s};
   if (proposal.speedup)
     advice.seconds_saved =
         proposal.affected_s.value_or(code.timing.times.max_thread_time_s) * (1 - 1 / *proposal.speedup);
@@ -74,7 +79,8 @@ std::string verdict_on(const HotCode& code, const Forecast& forecast) {
   const std::optional<machine::RooflinePlace>& roofline = code.figures.roofline;
   const std::string fewer_calls =
       code.is_users() ? "" : call_site_sentence(code) + " Call it less, or on less data.";
-  if (code.loop != nullptr && roofline && roofline->attained_pct >= finished_share_of_roof_pct) {
+  if (code.loop != nullptr && roofline && !roofline->level_is_inferred &&
+      roofline->attained_pct >= finished_share_of_roof_pct) {
     return fmt::format(
         "It is finished: it runs at {:.0f}% of the machine's {} roof, so only less work would help.{}",
         roofline->attained_pct, roofline->roof, fewer_calls);
@@ -116,8 +122,12 @@ Findings examine(const HotCode& code) {
   for (const Rule& rule : rules) {
     if (!rule.helps_callers && (!can_rebuild(code) || code.quality.partial)) continue;
     Finding finding = rule.apply(code, forecast);
-    if (!finding || !(finding->speedup.value_or(least_speedup) >= least_speedup)) continue;
-    if (rule.helps_callers || finding->flags_only || code.is_users())
+    if (!finding || !(finding->speedup.value_or(least_speedup) >=
+                      (finding->flags_only ? least_speedup_of_flags : least_speedup)))
+      continue;
+    const bool has_callers_cure = !code.is_users() && !finding->callers_cure.empty();
+    if (has_callers_cure) finding->cure = finding->callers_cure;
+    if (rule.helps_callers || finding->flags_only || has_callers_cure || code.is_users())
       advice.push_back(recommend(code, rule.name, std::move(*finding)));
   }
   std::ranges::stable_sort(advice, std::greater(), [](const Recommendation& one) {

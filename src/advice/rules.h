@@ -19,9 +19,12 @@ struct Proposal {
   std::string cure;
   std::optional<double> speedup;
   bool is_ceiling = false;
-  /// The elapsed time that the speedup applies to, if not that of the code alone.
+  /// The elapsed time that the speedup applies to, if not that of the code alone. With no speedup, all of it
+  /// goes.
   std::optional<double> affected_s;
-  bool flags_only = false;  // So it helps a library's inlined code too.
+  bool flags_only = false;         // So it helps a library's inlined code too.
+  std::vector<std::string> flags;  // Those to add, if that is the whole cure.
+  std::string callers_cure;        // What the caller can do, if the code is a header library's.
 };
 
 using Finding = std::optional<Proposal>;
@@ -39,6 +42,7 @@ Finding fix_stride(const HotCode& code, const Forecast& forecast);
 Finding memory_bound(const HotCode& code, const Forecast& forecast);
 Finding indirect_access(const HotCode& code, const Forecast& forecast);
 Finding call_in_loop(const HotCode& code, const Forecast& forecast);
+Finding repeated_allocation(const HotCode& code, const Forecast& forecast);
 Finding short_trips(const HotCode& code, const Forecast& forecast);
 Finding register_spills(const HotCode& code, const Forecast& forecast);
 Finding branches(const HotCode& code, const Forecast& forecast);

@@ -9,7 +9,7 @@ function(loopglass_agent name)
   set(target loopglass-${name})
   add_library(${target} MODULE ${sources})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
-  target_compile_options(${target} PRIVATE
+  target_compile_options(${target} PRIVATE -O2
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics;-ftls-model=initial-exec>")
   target_link_options(${target} PRIVATE -nodefaultlibs LINKER:-z,defs LINKER:-z,now)
   target_link_libraries(${target} PRIVATE c gcc)
@@ -26,6 +26,6 @@ loopglass_agent(timer)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   loopglass_agent(counter)
   target_compile_options(loopglass-counter PRIVATE
-    -mgeneral-regs-only -fno-builtin -fno-stack-protector -fcf-protection=none)
+    -mno-sse -mno-mmx -fno-builtin -fno-stack-protector -fcf-protection=none)
   target_link_options(loopglass-counter PRIVATE LINKER:-z,initfirst)
 endif()

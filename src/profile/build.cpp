@@ -88,10 +88,11 @@ struct LoopTotals {
 LoopTotals total_loops(std::span<const Draft> drafts, double threshold_pct) {
   LoopTotals totals{.discarded = {.threshold_pct = threshold_pct}};
   for (const Draft& draft : drafts) {
+    const bool does_work = !is_waiting(draft.function.category);
     for (const Loop& loop : draft.loops) {
       const double coverage_pct = loop.timing->times.coverage_pct;
-      totals.in_loops_pct += coverage_pct;
-      if (loop.level == Level::single || loop.level == Level::innermost)
+      if (does_work) totals.in_loops_pct += coverage_pct;
+      if (does_work && (loop.level == Level::single || loop.level == Level::innermost))
         totals.in_innermost_pct += coverage_pct;
       if (draft.listed[loop.id] || coverage_pct == 0) continue;
       ++totals.discarded.count;

@@ -18,6 +18,7 @@ using profile::Profile;
 
 /// The tree is for orientation: the page and the JSON have what is colder.
 constexpr double coldest_in_tree_pct = 0.5;
+constexpr double coldest_hot_loop_pct = 0.2;
 
 std::string percent(double figure) { return fmt::format("{:.1f}%", figure); }
 std::string whole_percent(std::optional<double> figure) {
@@ -28,12 +29,12 @@ std::string mean_count(double figure) {
   return fmt::format("{:.{}f}", figure, figure == std::trunc(figure) ? 0 : 1);
 }
 
-/// Its lines; in a library, the user's call site before them.
-std::string place_of(const Profile& profile, const Loop& loop) {
+/// Its lines. In a library, the user's call site, and if there is room the lines after it.
+std::string place_of(const Profile& profile, const Loop& loop, bool has_room = true) {
   std::string place = location_of(profile, loop);
   if (!loop.called_from.empty() && !loop.called_from.front().file.empty() &&
       is_library_code(profile, profile.functions[loop.function], loop)) {
-    place = fmt::format("{} > {}", location_of(loop.called_from.front()), place);
+    place = fmt::format("{} > {}", location_of(loop.called_from.front()), has_room ? place : "library");
   }
   return loop.version == quality::Version::main ? place
                                                 : fmt::format("{} ({})", place, name_of(loop.version));
@@ -79,17 +80,17 @@ void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_
   std::vector<TableRow> rows;
   for (const Loop& loop : profile.loops) {
     const profile::Timing& timing = *loop.timing;
-    if (rows.size() == most_rows || timing.samples == 0) break;
+    if (rows.size() == most_rows || timing.times.coverage_pct < coldest_hot_loop_pct) break;
     const Function& function = profile.functions[loop.function];
     if (is_waiting(function.category)) continue;  // The tree shows that time; its loops are nobody's to tune.
     rows.push_back({{std::to_string(loop.id), percent(timing.times.coverage_pct),
                      short_number(timing.times.max_thread_time_s), balance_of(timing),
                      whole_percent(loop.quality->vectorization_ratio_pct), number(loop.gflops),
-                     place_of(profile, loop), function.name, first_advice(report, loop)}});
+                     place_of(profile, loop, false), function.name, first_advice(report, loop)}});
   }
   terminal.heading("Hot loops");
   if (rows.empty()) {
-    terminal.paragraph("No listed loop has a sample.");
+    terminal.paragraph("There are none.");
   } else {
     terminal.table({{"Loop"},
                     {"Time"},

@@ -74,6 +74,15 @@ TEST(Advice, OneFlagForTwoLoopsIsOneAction) {
   EXPECT_NEAR(*action.program_speedup, 2 / (2 - *action.seconds_saved), 1e-6);
 }
 
+TEST(Advice, ASetOfFlagsTakesInItsSubsets) {
+  const std::string source =
+      std::string(triad) +
+      "void h(double* restrict y, long n) { for (long i = 0; i < n; i++) y[i] = __builtin_sqrt(y[i]); }";
+  const Advice advice = advise_on(source, "gcc -O2 -g", {"f", "h"});
+  ASSERT_EQ(advice.actions.size(), 1U);
+  EXPECT_EQ(advice.actions.front().title, "Build with `-O3 -fno-math-errno -march=native`: 2 places");
+}
+
 TEST(Advice, ARecurrenceIsNotToldToVectorize) {
   const Advice advice =
       advise_on("double f(double x, long n) { for (long i = 0; i < n; i++) x = x * x + 0.25; return x; }",

@@ -68,3 +68,7 @@ class Workspace:
 @pytest.fixture
 def work(tmp_path):
     return Workspace(tmp_path)
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: builds a package or the whole project")

@@ -33,7 +33,8 @@ def test_an_example_is_placed_in_its_own_source_and_adds_up(work, example):
     assert sum(report["categories"].values()) == pytest.approx(100, abs=0.01)
     assert sum(function["coverage_pct"] for function in report["functions"]) == pytest.approx(100, abs=0.01)
     in_loops = sum(loop["exclusive"]["coverage_pct"] for loop in report["loops"]) + report["discarded_loops"]["coverage_pct"]
-    assert in_loops == pytest.approx(report["program"]["time_in_loops_pct"], abs=0.01)
+    # The loops in which a runtime waits are listed, but are not the program's.
+    assert -0.01 <= in_loops - report["program"]["time_in_loops_pct"] <= report["categories"]["omp"] + 0.01
     for loop in report["loops"]:
         nested = sum(other["inclusive"]["coverage_pct"] for other in report["loops"] if other["parent"] == loop["id"])
         assert loop["inclusive"]["coverage_pct"] >= loop["exclusive"]["coverage_pct"] + nested - 0.01

@@ -25,6 +25,13 @@ bool is_among(const std::array<const char*, N>& names, const Callee* callee) {
       names, [&](const std::string& name) { return callee->name == name || callee->name == name + 'f'; });
 }
 
+bool is_allocator(Category category, std::string_view name) {
+  constexpr std::array parts = {"alloc", "free", "operator new", "operator delete", "unlink_chunk", "tcache"};
+  return category == Category::memory && std::ranges::any_of(parts, [&](const char* part) {
+           return name.find(part) != std::string_view::npos;
+         });
+}
+
 /// The loop's time with its callees, in units of its own time.
 struct Shares {
   double own = 1;
@@ -55,8 +62,10 @@ bool would_vectorize(const HotCode& code) {
 }
 
 Proposal inline_simple_math(const HotCode& code, const Forecast& forecast, const Shares& shares) {
-  const std::string flags =
-      code.toolchain.flags_for({Switch::finite_math, Switch::no_trapping_math, Switch::native_cpu});
+  const Switch errno_switch =
+      code.has(isa::Operation::square_root) ? Switch::no_math_errno : Switch::finite_math;
+  const std::string flags = code.toolchain.flags_for(
+      {Switch::finite_math, Switch::no_trapping_math, errno_switch, Switch::native_cpu});
   Proposal proposal = flags.empty() ? Proposal{.title = "Replace the calls by comparisons",
                                                .cure = "Write them as plain comparisons or casts."}
                                     : build_with(flags,
@@ -110,9 +119,7 @@ Finding choose_cure(const HotCode& code, const Forecast& forecast, std::span<con
   if (std::ranges::all_of(callees, is_simple)) return inline_simple_math(code, forecast, shares);
   if (std::ranges::all_of(callees, has_twin)) return use_vector_math(code, forecast, shares);
 
-  const auto allocates = [](const Callee* callee) {
-    return callee->category == Category::memory && !callee->name.starts_with("mem");
-  };
+  const auto allocates = [](const Callee* callee) { return is_allocator(callee->category, callee->name); };
   std::vector<const Callee*> allocators;
   std::ranges::copy_if(callees, std::back_inserter(allocators), allocates);
   if (const double spent = shares_of(code, allocators).callees; spent > 0.1 * (shares.own + shares.callees)) {
@@ -127,6 +134,25 @@ Finding choose_cure(const HotCode& code, const Forecast& forecast, std::span<con
 }
 
 }  // namespace
+
+/// For the allocator's own code, where a small function that is called again and again allocates each time.
+Finding repeated_allocation(const HotCode& code, const Forecast& /*forecast*/) {
+  if (!is_allocator(code.function.category, code.function.name) || code.figures.called_from.empty())
+    return std::nullopt;
+  double share = 0;
+  // A loop that calls the allocator itself gets this advice as its own.
+  for (const profile::CallSite& site : code.figures.called_from)
+    share += site.loop ? 0 : site.share_pct / 100;
+  if (share < 0.5) return std::nullopt;
+  return Proposal{
+      .title = "Stop allocating in code that runs often",
+      .evidence = fmt::format("{:.0f}% of the time goes to allocating, freeing and copying memory.",
+                              code.profile.categories_pct[Category::memory]),
+      .cure =
+          "Use arrays of fixed size there (in Eigen, fixed-size matrices), or allocate once and reuse the "
+          "memory.",
+      .affected_s = share * code.timing.times.max_thread_time_s};
+}
 
 Finding call_in_loop(const HotCode& code, const Forecast& forecast) {
   const std::vector<const Callee*> callees = code.regular_callees();

@@ -13,10 +13,13 @@ constexpr double overhead_removed = 0.7;
 Proposal cure_for(const HotCode& code) {
   // Below -O3, gcc does not unroll a loop if that makes the code longer.
   return {
-      .title = "Make the short loop's length constant, or move it outwards",
+      .title = "Make short lengths compile-time constants",
       .cure = fmt::format("If that length is fixed, make it a compile-time constant{}, so that the loop is "
                           "unrolled away. Otherwise reorder the loops so that a long one is innermost.",
-                          and_build_with(code.toolchain.flags_for({Switch::vectorize})))};
+                          and_build_with(code.toolchain.flags_for({Switch::vectorize}))),
+      .callers_cure =
+          "Give the library the sizes at compile time, as Eigen's fixed-size types do "
+          "(`Eigen::Matrix<double, 4, 3>`, not `MatrixXd`)."};
 }
 
 double speedup_without_control(const HotCode& code) {
@@ -47,6 +50,8 @@ Finding remainder_in_parent(const HotCode& code) {
 Finding short_loop(const HotCode& code) {
   const std::optional<double> trips = code.source_trips();
   if (!trips || *trips > most_trips || code.loop->version == quality::Version::peel) return std::nullopt;
+  // A search ends when the data say so, not after a length that could be fixed.
+  if (code.quality.dependences && code.quality.dependences->data_branches >= 0.5) return std::nullopt;
   // The tail of a long vector loop is short by nature.
   const auto runs_long = [](const profile::Loop* other) {
     return other->version == quality::Version::main && other->timing->samples > 0;
