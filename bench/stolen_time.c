@@ -32,7 +32,8 @@ static int ascending(const void* a, const void* b) {
 int main(int argc, char** argv) {
   if (argc != 2) return 2;
   double stolen[windows];
-  for (int window = 0; window < windows; ++window) stolen[window] = stolen_pct(atof(argv[1]) * 1e9 / windows);
+  for (int window = 0; window < windows; ++window)
+    stolen[window] = stolen_pct(strtod(argv[1], NULL) * 1e9 / windows);
   qsort(stolen, windows, sizeof *stolen, ascending);
   printf("%f\n", stolen[windows / 2]);
 }

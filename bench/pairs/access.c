@@ -65,7 +65,7 @@ static int* shuffled(long n) {
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   const char* kernel = argv[1];
-  const long n = atol(argv[2]);
+  const long n = strtol(argv[2], NULL, 10);
   const long count = strcmp(kernel, "relax") == 0 ? n * n : strcmp(kernel, "drift") == 0 ? FIELDS * n : n;
   double* x = doubles(count);
   double* y = doubles(count);

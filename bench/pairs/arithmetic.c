@@ -72,7 +72,7 @@ int main(int argc, char** argv) {
   } kernels[] = {{"blend", blend},         {"lengths", lengths}, {"distance", distance}, {"smooth", smooth},
                  {"normalize", normalize}, {"damp", damp},       {"decay", decay},       {"limit", limit}};
   if (argc != 3) return 2;
-  const long n = atol(argv[2]);
+  const long n = strtol(argv[2], NULL, 10);
   double* y = doubles(4 * n + 256);
   memset(y, 0, n * sizeof *y);
   for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++) {

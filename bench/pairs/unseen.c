@@ -92,7 +92,7 @@ int main(int argc, char** argv) {
                  {"primitives", primitives}, {"heat", heat},         {"entropy", entropy},
                  {"square_all", square_all}, {"bounce", bounce}};
   if (argc != 3) return 2;
-  const long n = atol(argv[2]);
+  const long n = strtol(argv[2], NULL, 10);
   const long work = strcmp(argv[1], "square_all") == 0 ? n * n : n;
   const long room = work > 4 * n ? work : 4 * n;
   double* x = doubles(2 * room + 80);

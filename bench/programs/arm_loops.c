@@ -1,13 +1,16 @@
 /* Loops for bench/aarch64_cycles.py, which compiles them for several Arm cores. They are never run. */
+// NOLINTBEGIN(bugprone-macro-parentheses): a type cannot stand in parentheses
 #define LOOP(name, type, body)                                                        \
   type name(long n, type* restrict a, const type* restrict b, const type* restrict c, \
             const int* restrict at, type s) {                                         \
+    (void)a, (void)b, (void)c, (void)at, (void)s;                                     \
     type t = 0;                                                                       \
     for (long i = 0; i < n; i++) {                                                    \
       body;                                                                           \
     }                                                                                 \
     return t;                                                                         \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 LOOP(scale, double, a[i] = s * b[i])
 LOOP(triad, double, a[i] = b[i] + s * c[i])

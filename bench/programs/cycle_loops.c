@@ -86,6 +86,7 @@ typedef long double extended;
 
 #define DEFINE(name, Type, ...) \
   __attribute__((noinline)) void loop_##name(long n, void* out, const void* left, const void* right, const int* at, double s) { \
+    (void)at, (void)s; \
     Type* y = out; \
     const Type *p = left, *q = right; \
     Type a = (Type){0} + 1, b = a, c = a, d = a; \

@@ -36,6 +36,7 @@ KERNEL long cases(long n) {
       case 4: x >>= 1; break;
       case 5: x |= 9; break;
       case 6: x = ~x; break;
+      default: break;
     }
   }
   return x;

@@ -81,7 +81,7 @@ double with_remainder(const HotCode& code, const CoreChange& change, double cycl
   if (!trips || *trips <= 0) return cycles;
   const unsigned bits =
       change.loop.vector_bits != 0 ? change.loop.vector_bits : code.module.cpu->vector_bits();
-  const double lanes = std::max(1U, bits / code.element_bits());
+  const double lanes = std::max(1.0, 1.0 * bits / code.element_bits());
   const double left_share = std::min(*trips, (lanes - 1) / 2) / *trips;
   const double entry_cycles = code.vector_bits() == 0 ? vector_entry_cycles / *code.trips() : 0;
   return (1 - left_share) * cycles + left_share * code.quality.cycles + entry_cycles;

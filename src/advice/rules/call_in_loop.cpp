@@ -84,7 +84,7 @@ Finding use_vector_math(const HotCode& code, const Forecast& forecast, const Sha
   Proposal proposal = build_with(
       code.toolchain.flags_for({Switch::vectorize, Switch::vector_math, errno_switch, Switch::native_cpu}),
       " The compiler then calls glibc's vector routines, which round differently.");
-  const double lanes = std::min(256U, code.module.cpu->vector_bits()) / code.element_bits();
+  const unsigned lanes = std::min(256U, code.module.cpu->vector_bits()) / code.element_bits();
   proposal.speedup =
       (shares.own + shares.callees) / (own_share_after(code, forecast, vectorized_for_this_cpu(code)) +
                                        shares.callees * vector_routine_cost / lanes);

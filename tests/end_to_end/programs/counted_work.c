@@ -15,7 +15,7 @@ __attribute__((noipa)) double relax(double x, long trips) {
 }
 
 int main(int argc, char** argv) {
-  long rounds = argc > 1 ? atol(argv[1]) : 0;
+  long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
   if (argc == 1 && scanf("%ld", &rounds) != 1) return 9;
   int rank = 0;
 #ifdef WITH_MPI
@@ -29,5 +29,5 @@ int main(int argc, char** argv) {
 #endif
   if (rank == 0) printf("%ld rounds: %.6f\n", rounds, x);
   const char* status = getenv("COUNTED_WORK_STATUS");
-  return status ? atoi(status) : 0;
+  return status ? (int)strtol(status, NULL, 10) : 0;
 }

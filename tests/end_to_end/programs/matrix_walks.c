@@ -12,7 +12,7 @@ __attribute__((noinline)) double column_dot(const double* matrix, const double* 
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
-  long rows = atol(argv[1]), width = atol(argv[2]);
+  long rows = strtol(argv[1], NULL, 10), width = strtol(argv[2], NULL, 10);
   double *matrix = calloc(rows * width, sizeof *matrix), *x = calloc(rows, sizeof *x);
   while (clock() < CLOCKS_PER_SEC / 2)
     for (long repeat = 0; repeat < 20 * width; repeat++) {

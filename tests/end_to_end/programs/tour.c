@@ -26,7 +26,7 @@ __attribute__((noinline)) void smooth(int width) {
 }
 
 int main(int argc, char** argv) {
-  const double seconds = argc > 1 ? atof(argv[1]) : 0.3;
+  const double seconds = argc > 1 ? strtod(argv[1], NULL) : 0.3;
   volatile int steps = 40000;
   volatile int width = size - 1;
   double value = 1;

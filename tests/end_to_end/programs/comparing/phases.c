@@ -17,5 +17,5 @@ __attribute__((noinline)) double phases(long first, long second) {
 
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
-  printf("%g\n", phases(atol(argv[1]) * 1000000, atol(argv[2]) * 1000000));
+  printf("%g\n", phases(strtol(argv[1], NULL, 10) * 1000000, strtol(argv[2], NULL, 10) * 1000000));
 }

@@ -25,7 +25,7 @@ __attribute__((noinline)) void fault(long pages) {
 }
 
 int main(int argc, char** argv) {
-  const double half = atof(argv[1]) / 2;
+  const double half = strtod(argv[1], NULL) / 2;
   const char* then = argc > 2 ? argv[2] : "user";
   double burnt = burn(half);
   dprintf(1, "ready\n");
