@@ -56,6 +56,20 @@ unsigned element_bytes_of(const isa::Instruction& instruction, const Work& work)
   return bytes == 0 || bytes > 8 ? 8 : bytes;
 }
 
+/// What an iteration uses of a stream's array. Unrolled vector code may give each vector its own register,
+/// and so make several streams with gaps of one array that has none.
+std::uint64_t bytes_of_its_array(const PathStreams& streams, std::size_t stream) {
+  const std::uint64_t used_bytes = streams.bytes_used_of_step(stream);
+  const std::uint64_t step_bytes = magnitude(*streams.step_bytes(stream));
+  if (used_bytes == 0 || used_bytes == step_bytes ||
+      !streams.instruction(streams.members(stream).front()).packed)
+    return used_bytes;
+  std::uint64_t peers = 0;
+  for (std::size_t other = 0; other < streams.size(); ++other)
+    peers += streams.step_bytes(other) == streams.step_bytes(stream) ? 1 : 0;
+  return peers * used_bytes % step_bytes == 0 ? step_bytes : used_bytes;
+}
+
 }  // namespace
 
 std::optional<Unrolling> find_unrolling(const PathStreams& streams) {
@@ -68,7 +82,7 @@ std::optional<Unrolling> find_unrolling(const PathStreams& streams) {
     if (stride != Stride::one && stride != Stride::n) continue;
     const isa::Instruction& first = streams.instruction(streams.members(stream).front());
     const unsigned element_bytes = element_bytes_of(first, work);
-    const auto elements = static_cast<unsigned>(streams.bytes_used_of_step(stream) / element_bytes);
+    const auto elements = static_cast<unsigned>(bytes_of_its_array(streams, stream) / element_bytes);
     unsigned& common = stride == Stride::one ? dense : sparse;
     common = std::gcd(common, std::max(1U, elements));
     if (first.packed && work.element_bytes == 0)

@@ -38,6 +38,14 @@ isa::RegisterSet bookkeeping_registers(Path path, const isa::Instruction* closin
   return registers;
 }
 
+/// A conversion is as wide as its source, and so is held against vectors of its source's kind.
+bool converts_an_integer(const isa::Instruction& instruction) {
+  if (instruction.operation != isa::Operation::convert || instruction.access) return false;
+  bool reads_integer = false;
+  instruction.reads.for_each([&](isa::Register reg) { reads_integer |= isa::is_general(reg); });
+  return reads_integer;
+}
+
 }  // namespace
 
 Candidates count_candidates(Path path, bool is_loop, const machine::Cpu& cpu) {
@@ -60,7 +68,8 @@ Candidates count_candidates(Path path, bool is_loop, const machine::Cpu& cpu) {
     count.all += 1;
     count.packed += instruction->packed ? 1 : 0;
     candidates.full_vectors +=
-        std::min(1.0, instruction->width_bits / (is_floating ? floating_bits : integer_bits));
+        std::min(1.0, instruction->width_bits /
+                          (is_floating && !converts_an_integer(*instruction) ? floating_bits : integer_bits));
   }
   return candidates;
 }

@@ -50,9 +50,7 @@ def work_an_element(quality):
 
 @pytest.mark.parametrize("build", BUILDS)
 @pytest.mark.parametrize("example", KERNELS)
-def test_flop_and_bytes_an_element_are_those_of_the_source(work, request, example, build):
-    if (example, build) == ("hydro/hydro.cpp", "clang SVE"):
-        request.applymarker(pytest.mark.xfail(reason="Unrolling through one base register a vector is not recognised."))
+def test_flop_and_bytes_an_element_are_those_of_the_source(work, example, build):
     (compiler, cpu), source = BUILDS[build], EXAMPLES / example
     binary = work.build(source, f"{compiler} -std=c++17 -O3 -g -fno-math-errno -c -I{source.parent}/include")
     analysis = work.analyze(binary, "--cpu", cpu)
