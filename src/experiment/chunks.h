@@ -52,7 +52,7 @@ class ChunkWriter {
 
 /// A chunk whose checksum holds.
 struct Chunk {
-  ChunkKind kind{};
+  ChunkKind kind = ChunkKind::manifest;
   std::size_t offset = 0;
   std::size_t content_size = 0;
   Bytes stored;

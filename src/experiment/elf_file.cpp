@@ -24,7 +24,7 @@ std::string build_id_in(std::string_view notes, std::size_t alignment) {
     const std::size_t start = aligned(sizeof note + note.n_namesz);
     if (start + note.n_descsz > notes.size()) break;
     if (note.n_type == NT_GNU_BUILD_ID &&
-        notes.substr(sizeof note, note.n_namesz) == std::string_view("GNU", 4) &&
+        notes.substr(sizeof note, note.n_namesz) == std::string_view("GNU\0", 4) &&
         note.n_descsz <= longest_build_id_bytes)
       return hex_of(notes.substr(start, note.n_descsz));
     notes.remove_prefix(std::min(aligned(start + note.n_descsz), notes.size()));

@@ -190,7 +190,9 @@ void ModuleKeeper::note_use(const Module& module) {
   const auto found = state_->candidates.find(module.key);
   if (found == state_->candidates.end()) return;
   Candidate& candidate = found->second;
-  if (candidate.uses_left > 0 && --candidate.uses_left == 0) state_->begin_copy(module.key, candidate);
+  if (candidate.uses_left == 0) return;
+  --candidate.uses_left;
+  if (candidate.uses_left == 0) state_->begin_copy(module.key, candidate);
 }
 
 std::vector<std::string> ModuleKeeper::finish() {

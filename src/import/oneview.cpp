@@ -122,7 +122,7 @@ void set_launcher(const Settings& settings, OneviewJob& job) {
 }
 
 Words formats_of(const Settings& settings) {
-  const Words known = {"html", "xlsx", "text"};
+  Words known = {"html", "xlsx", "text"};
   Words formats = pieces_of(settings.text("output_format"), ',');
   if (formats == Words{"all"}) return known;
   for (const std::string& format : formats)

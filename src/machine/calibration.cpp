@@ -31,6 +31,7 @@ Calibration identify_host(const Topology& topology) {
 
 std::vector<MemoryLevel> levels_of(const Topology& topology) {
   std::vector<MemoryLevel> levels;
+  levels.reserve(topology.caches.size() + 1);
   for (const Cache& cache : topology.caches)
     levels.push_back({.name = fmt::format("L{}", cache.level),
                       .size_bytes = cache.size_bytes,

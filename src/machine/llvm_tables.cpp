@@ -191,6 +191,8 @@ std::optional<TableRow> LlvmTables::row_of_opcode(std::string_view opcode) const
 }
 
 TableCost LlvmTables::cost(TableRow row) const {
+  // LLVM keeps these names in one table, each with its terminator.
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage)
   TableCost cost{.opcode = state_->instructions->getName(row.opcode).data()};
   const llvm::MCSchedClassDesc& entry = *state_->model().getSchedClassDesc(row.scheduling_class);
   if (row.scheduling_class == 0 || !entry.isValid()) return cost;

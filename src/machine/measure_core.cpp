@@ -18,7 +18,7 @@ double rounded(double cycles) { return std::max(least_cycles, std::round(100 * c
 ProbeScratch::ProbeScratch() {
   near_one.fill(0x3ff00001'3f800123);
   irregular.fill(0x3ff5a5a5'3fa5a5a5);
-  itself.fill(itself.data());
+  itself.fill(static_cast<const void*>(itself.data()));
 }
 
 CoreTrials::CoreTrials(const HostKernels& kernels)

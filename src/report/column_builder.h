@@ -38,7 +38,8 @@ class ColumnGroup {
 
   /// `read` is a member of the part, or a function of it.
   template <class Read>
-  void add(std::string_view key, std::string_view title, Unit unit, std::string_view help, Read read) const {
+  void add(std::string_view key, std::string_view title, Unit unit, std::string_view help,
+           const Read& read) const {
     add_erased(key, title, unit, help,
                [read](const Part& part) { return to_value(std::invoke(read, part)); });
   }

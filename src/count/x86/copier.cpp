@@ -180,6 +180,7 @@ class Copier {
     }
     const Label elsewhere = code_.new_label();
     std::vector<JumpTable> tables;
+    tables.reserve(survey_.function->ranges.size());
     for (const AddressRange& range : survey_.function->ranges)
       tables.push_back({range, code_.defer([=, this] { emit_table(range, arrivals, elsewhere); })});
     const bool is_resolved = !survey_.flow.graph.blocks[piece.block].successors.empty();

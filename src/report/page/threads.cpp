@@ -61,7 +61,7 @@ class Layout {
   }
 
   std::string thread_name(ThreadId id) const {
-    const std::string within = fmt::format("thread {}", profile_.threads[id].number);
+    std::string within = fmt::format("thread {}", profile_.threads[id].number);
     if (!has_processes_) return within;
     return has_threads_ ? process_name(id) + ", " + within : process_name(id);
   }

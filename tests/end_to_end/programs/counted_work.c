@@ -15,8 +15,10 @@ __attribute__((noipa)) double relax(double x, long trips) {
 }
 
 int main(int argc, char** argv) {
-  long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
-  if (argc == 1 && scanf("%ld", &rounds) != 1) return 9;
+  char line[32];
+  const char* given = argc > 1 ? argv[1] : fgets(line, sizeof line, stdin);
+  if (given == NULL) return 9;
+  const long rounds = strtol(given, NULL, 10);
   int rank = 0;
 #ifdef WITH_MPI
   MPI_Init(&argc, &argv);
