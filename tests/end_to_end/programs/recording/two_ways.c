@@ -12,8 +12,10 @@ __attribute__((noinline)) void aligned_way(int bytes) {
   tell("aligned_way", shared(0.3));
 }
 
+static volatile double in_handler;
+
 void handler_way(int signal) {
-  tell("handler_way", shared(0.15));
+  in_handler = shared(0.15);
   __asm__ volatile("" : : "r"(signal));
 }
 
@@ -22,5 +24,6 @@ int main(int argc, char** argv) {
   aligned_way(100 * argc);
   signal(SIGUSR1, handler_way);
   raise(SIGUSR1);
+  tell("handler_way", in_handler);
   return 0;
 }
