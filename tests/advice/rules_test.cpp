@@ -83,6 +83,16 @@ TEST(Advice, ASetOfFlagsTakesInItsSubsets) {
   EXPECT_EQ(advice.actions.front().title, "Build with `-O3 -fno-math-errno -march=native`: 2 places");
 }
 
+TEST(Advice, FlagsAloneAreNotPromisedToALoopOverManyArrays) {
+  const Recommendation first = first_advice(R"(
+    void f(double* p, double* q, double* r, const double* a, const double* b, const double* c, long n) {
+      for (long i = 0; i < n; i++) { p[i] = a[i] * b[i]; q[i] = b[i] * c[i]; r[i] = a[i] + c[i]; }
+    })",
+                                            "gcc -O2 -g");
+  EXPECT_EQ(first.rule, "vectorize");
+  EXPECT_THAT(first.cure, HasSubstr("#pragma omp simd"));
+}
+
 TEST(Advice, ARecurrenceIsNotToldToVectorize) {
   const Advice advice =
       advise_on("double f(double x, long n) { for (long i = 0; i < n; i++) x = x * x + 0.25; return x; }",

@@ -25,6 +25,18 @@ bool lost_overlap_test(const HotCode& code) {
          });
 }
 
+/// C and C++ compilers test each stored array against the others before a vector loop, and give up past ten
+/// tests.
+bool needs_too_many_overlap_tests(const HotCode& code) {
+  constexpr int most_tests = 10;
+  int stored = 0;
+  int only_loaded = 0;
+  for (const quality::Stream& stream : code.quality.streams) {
+    if (stream.stride != quality::Stride::zero) ++(stream.stores ? stored : only_loaded);
+  }
+  return !code.toolchain.is_fortran() && stored * only_loaded + stored * (stored - 1) / 2 > most_tests;
+}
+
 Proposal cure_by_flags(const HotCode& code, const std::string& flags) {
   const std::optional<std::string> against = code.toolchain.flag_against_vectors();
   if (!against) return build_with(flags);
@@ -70,7 +82,7 @@ Finding vectorize(const HotCode& code, const Forecast& forecast) {
       toolchain.flag_against_vectors() || !toolchain.is_on(Switch::vectorize) || sets_errno;
   const Switch errno_switch = sets_errno ? Switch::no_math_errno : Switch::vectorize;
   Proposal proposal =
-      is_held_back && !sums
+      is_held_back && !sums && !needs_too_many_overlap_tests(code)
           ? cure_by_flags(code, toolchain.flags_for({Switch::vectorize, errno_switch, Switch::native_cpu,
                                                      Switch::widest_vectors}))
           : cure_by_directive(code, toolchain.flags_for({Switch::vectorize, errno_switch, Switch::openmp_simd,
