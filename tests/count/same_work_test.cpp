@@ -30,7 +30,7 @@ class SameWork : public ::testing::Test {
   }
 
   FirstRun first{.commands = {{"./app", "100"}}, .cpu_ns = second_ns};
-  SecondRun second{.command = {"/work/app", "100"}, .cpu_ns = second_ns, .counting_processes = 1};
+  SecondRun second{.command = {"/opt/app", "100"}, .cpu_ns = second_ns, .counting_processes = 1};
   Plan plan;
   experiment::Counts counts;
 };

@@ -138,6 +138,8 @@ test("source and assembly are linked both ways, with the inline chain", () =>
   visit(`${page}#/loop/${settle.id}`, async (tab) => {
     await pane(tab, "Source").getByRole("option").filter({ hasText: "value = damp(" }).hover();
     await pane(tab, "Assembly").locator(".lit", { hasText: "div" }).first().click();
+    // The pointer lights what it rests on, and a click may scroll another row under it.
+    await tab.mouse.move(0, 0);
     assert.match(await pane(tab, "Source").locator(".lit").innerText(), /%\s+\d+\s+value = damp\(/);
     assert.match(await tab.getByLabel("Inline chain").innerText(), /damp tour.c:\d+\s+inlined in settle/);
     const chosen = tab.url();
