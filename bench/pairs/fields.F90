@@ -70,16 +70,17 @@ program fields
   real(8), allocatable :: p(:, :), rho(:, :), e(:, :)
   character(20) :: name, side
   integer(8) :: start, finish, rate, best
-  integer :: n, round, repeat
+  integer :: n, round, repeat, batch
 
   call get_command_argument(1, name)
   call get_command_argument(2, side)
   read (side, *) n
   allocate (p(n, n), rho(n, n), e(n, n), source=1.5d0)
   best = huge(best)
-  do round = 1, merge(8, 30, n > 1000)
+  batch = 1 + 160000 / (n * n)
+  do round = 1, max(8, 240000000 / (batch * n * n) / merge(6, 1, n > 400))
     call system_clock(start, rate)
-    do repeat = 0, 8000000 / (n * n)
+    do repeat = 1, batch
       select case (name(1:1))
       case ('p'); call pressure(p, rho, e, n)
       case ('a'); call advance(p, rho, e, n)
@@ -90,5 +91,5 @@ program fields
     call system_clock(finish)
     best = min(best, finish - start)
   end do
-  print '(f12.9)', real(best, 8) / rate
+  print '(es14.6)', real(best, 8) / rate / batch
 end program

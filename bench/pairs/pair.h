@@ -30,18 +30,20 @@ static inline double now_s(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/* Prints the best time of `rounds` rounds of `calls` calls: noise only ever adds time. */
-#define MEASURE(rounds, calls, call)                      \
-  do {                                                    \
-    double best_s = 1e9;                                  \
-    for (int round = 0; round < (rounds); round++) {      \
-      const double start_s = now_s();                     \
-      for (long repeat = 0; repeat < (calls); repeat++) { \
-        call;                                             \
-        __asm__ volatile("" ::: "memory");                \
-      }                                                   \
-      const double spent_s = now_s() - start_s;           \
-      if (spent_s < best_s) best_s = spent_s;             \
-    }                                                     \
-    printf("%.9f\n", best_s);                             \
+/* Makes about `rounds` times `calls` calls, and prints the best time of one. Noise only ever adds time, and
+   short batches fit between its bursts. */
+#define MEASURE(rounds, calls, call)                                      \
+  do {                                                                    \
+    const long batch = 1 + (calls) / 50;                                  \
+    double best_s = 1e9;                                                  \
+    for (long made = 0; made < (long)(rounds) * (calls); made += batch) { \
+      const double start_s = now_s();                                     \
+      for (long repeat = 0; repeat < batch; repeat++) {                   \
+        call;                                                             \
+        __asm__ volatile("" ::: "memory");                                \
+      }                                                                   \
+      const double spent_s = now_s() - start_s;                           \
+      if (spent_s < best_s) best_s = spent_s;                             \
+    }                                                                     \
+    printf("%.6e\n", best_s / (double)batch);                             \
   } while (0)

@@ -27,6 +27,7 @@ KERNEL void total(double* y, const double* x, long n) {
 }
 
 KERNEL void primitives(double* restrict y, const double* restrict x, long n) {
+#pragma omp simd
   for (long i = 0; i < n; i++) {
 #ifdef CURED
     const double volume = 1 / x[i];
