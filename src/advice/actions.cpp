@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "advice/page_faults.h"
 #include "advice/phrases.h"
 #include "profile/places.h"
 #include "support/text.h"
@@ -31,12 +32,11 @@ struct Member {
 };
 
 std::string place_of(const profile::Profile& profile, const Member& member) {
-  const profile::Figures& figures =
-      member.loop != nullptr ? static_cast<const profile::Figures&>(*member.loop) : *member.function;
-  if (is_library_code(profile, *member.function, figures) && !figures.called_from.empty())
-    return location_of(figures.called_from.front());
-  return member.loop != nullptr && member.loop->source ? profile::location_of(*member.loop->source)
-                                                       : member.function->name;
+  if (member.loop != nullptr) return users_location_of(profile, *member.loop);
+  const profile::Function& function = *member.function;
+  return is_library_code(profile, function, function) && !function.called_from.empty()
+             ? location_of(function.called_from.front())
+             : function.name;
 }
 
 using Changes = std::map<std::string_view, std::vector<Member>>;
@@ -94,12 +94,7 @@ Action join_members(const profile::Profile& profile, std::span<const Member> mem
     if (std::string place = place_of(profile, member); std::ranges::find(places, place) == places.end())
       places.push_back(std::move(place));
   }
-  if (action.seconds_saved) {
-    // Each loop's slowest thread may be another, so their savings could add up to more than the run.
-    action.seconds_saved = std::min(*action.seconds_saved, 0.98 * profile.run->wall_time_s);
-    action.program_speedup = profile.run->wall_time_s / (profile.run->wall_time_s - *action.seconds_saved);
-    action.is_ceiling = ceiling_s > 0.1 * *action.seconds_saved;
-  }
+  action.is_ceiling = ceiling_s > 0.1 * action.seconds_saved.value_or(0);
 
   if (places.size() == 1) {
     action.title = fmt::format("{}: {}", first.title, places.front());
@@ -114,6 +109,12 @@ Action join_members(const profile::Profile& profile, std::span<const Member> mem
   action.text =
       fmt::format("{}: {} {} It also helps {}.", places.front(), first.evidence, first.cure, listed(others));
   return action;
+}
+
+void add_program_speedup(Action& action, double wall_time_s) {
+  // Each loop's slowest thread may be another, so their savings could add up to more than the run.
+  action.seconds_saved = std::min(*action.seconds_saved, 0.98 * wall_time_s);
+  action.program_speedup = wall_time_s / (wall_time_s - *action.seconds_saved);
 }
 
 }  // namespace
@@ -142,9 +143,12 @@ std::vector<Action> rank_actions(const profile::Profile& profile, const Advice& 
     if (rank_s >= least_saving_share * profile.run->max_thread_cpu_time_s)
       ranked.emplace_back(rank_s, join_members(profile, members));
   }
+  if (std::optional<Action> action = keep_freed_memory(profile))
+    ranked.emplace_back(*action->seconds_saved, *action);
   std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.first; });
   std::vector<Action> actions;
   for (auto& [rank_s, action] : ranked) {
+    if (action.seconds_saved) add_program_speedup(action, profile.run->wall_time_s);
     if (actions.size() < most_actions) actions.push_back(std::move(action));
   }
   return actions;

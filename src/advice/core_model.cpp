@@ -13,20 +13,26 @@ using quality::Vectorize;
 
 /// To choose among a vector loop's versions and to leave it, on each entry.
 constexpr double vector_entry_cycles = 6;
-/// Of a dependent multiply and add, once they are one instruction.
-constexpr double fused_latency_share = 0.65;
+/// To add up a reduction's lanes after the loop.
+constexpr double lane_sum_cycles = 15;
 
 /// Compilers shuffle up to this many interleaved fields into vectors, and unroll this far.
 constexpr double most_interleaved_fields = 4;
 constexpr double most_unrolling = 2;
+constexpr std::size_t largest_unrolled_body = 12;
+
+struct Fusion {
+  const Instruction* multiply;
+  const Instruction* add;
+};
 
 struct FusedPath {
   std::vector<const Instruction*> path;
-  std::vector<LinkAddress> fused;
+  std::vector<Fusion> fusions;
 };
 
 /// The path without what AVX and FMA make needless: copies between registers, and one of each multiply and
-/// add that follow from each other. It is good for throughput only, as its registers no longer connect.
+/// add that follow from each other.
 FusedPath fuse(std::span<const Instruction* const> path) {
   std::vector<bool> dropped(path.size());
   std::array<std::optional<std::size_t>, isa::register_count> product_in{};
@@ -45,7 +51,7 @@ FusedPath fuse(std::span<const Instruction* const> path) {
     if (is_floating && instruction.operation == Operation::add && product &&
         !(instruction.access && path[*product]->access)) {
       dropped[instruction.access ? *product : i] = true;
-      result.fused.push_back(path[*product]->address);
+      result.fusions.push_back({path[*product], &instruction});
     }
     const std::optional<std::size_t> made = is_floating && instruction.operation == Operation::multiply ? i
                                             : is_copy ? product
@@ -59,32 +65,76 @@ FusedPath fuse(std::span<const Instruction* const> path) {
   return result;
 }
 
+/// The share of the longest carried dependency that is left. An add that takes its product from elsewhere
+/// gets slower, so compilers leave it alone in a sum.
+double chain_share_after(const HotCode& code, std::span<const Fusion> fusions) {
+  const quality::CycleEstimate& estimate = code.quality.estimate;
+  const machine::Cpu& cpu = *code.module.cpu;
+  const machine::Cost* fused = cpu.cost({machine::Kind::fp_fused});
+  if (fused == nullptr || estimate.dependency_kind != quality::DependencyKind::recurrence) return 1;
+  const auto latency_in_chain = [&](const Instruction* instruction) {
+    return std::ranges::count(estimate.critical_dependency, instruction->address) > 0
+               ? cpu.cost(*instruction).latency
+               : 0;
+  };
+  double cycles = estimate.bounds.dependency;
+  for (const auto& [multiply, add] : fusions) {
+    if (latency_in_chain(add) > 0)
+      cycles += fused->latency - latency_in_chain(add) - latency_in_chain(multiply);
+  }
+  return cycles / estimate.bounds.dependency;
+}
+
+quality::CycleBounds bounds_if(const HotCode& code, const quality::LoopChange& change,
+                               std::span<const Instruction* const> path) {
+  return quality::cycles_if(change, path, code.is_innermost(), *code.module.cpu,
+                            code.module.decoder->convention());
+}
+
+/// LLVM unrolls a small loop once that pays, which spreads the cost of closing it.
+bool will_be_unrolled(const HotCode& code, std::size_t instructions) {
+  return !code.toolchain.is_gcc() && code.is_innermost() && instructions <= largest_unrolled_body &&
+         code.quality.unroll_factor.value_or(1) <= 1;
+}
+
+bool loads_a_constant(const Instruction* instruction) {
+  const std::optional<isa::Access>& access = instruction->access;
+  return instruction->operation == Operation::move && instruction->domain != isa::Domain::general && access &&
+         !access->stores && access->base == isa::no_register && access->index == isa::no_register;
+}
+
 double path_cycles_if(const HotCode& code, const CoreChange& change,
                       std::span<const Instruction* const> whole_path) {
-  const auto bounds_of = [&](std::span<const Instruction* const> path) {
-    return quality::cycles_if(change.loop, path, code.is_innermost(), *code.module.cpu,
-                              code.module.decoder->convention());
-  };
-  const quality::CycleBounds bounds = bounds_of(whole_path);
-  if (!change.native_cpu || !code.module.cpu->has(isa::Extension::fma)) return bounds.cycles();
-  const FusedPath fused = fuse(whole_path);
-  quality::CycleBounds shorter = bounds_of(fused.path);
-  const std::vector<LinkAddress>& chain = code.quality.estimate.critical_dependency;
-  const bool chain_fuses = std::ranges::find_first_of(chain, fused.fused) != chain.end();
-  shorter.dependency = bounds.dependency * (chain_fuses ? fused_latency_share : 1);
-  return shorter.cycles();
+  quality::CycleBounds bounds = bounds_if(code, change.loop, whole_path);
+  double dependency = bounds.dependency;
+  // A path that has lost instructions is good for throughput only, as its registers no longer connect.
+  std::vector<const Instruction*> path(whole_path.begin(), whole_path.end());
+  if (change.native_cpu && code.module.cpu->has(isa::Extension::fma)) {
+    FusedPath fused = fuse(path);
+    dependency *= chain_share_after(code, fused.fusions);
+    path = std::move(fused.path);
+  }
+  if (change.constants_in_registers) std::erase_if(path, loads_a_constant);
+  if (path.size() < whole_path.size()) bounds = bounds_if(code, change.loop, path);
+  bounds.dependency = change.unrolled_away ? 0 : dependency;
+  if (change.unrolled_away || will_be_unrolled(code, path.size())) bounds.front_end /= 2;
+  return bounds.cycles();
 }
 
 /// A vector loop leaves a remainder to scalar code, and costs something to enter.
 double with_remainder(const HotCode& code, const CoreChange& change, double cycles) {
   const std::optional<double> trips = code.source_trips();
-  if (!trips || *trips <= 0) return cycles;
+  if (!trips || *trips <= 0 || change.unrolled_away) return cycles;
   const unsigned bits =
       change.loop.vector_bits != 0 ? change.loop.vector_bits : code.module.cpu->vector_bits();
   const double lanes = std::max(1.0, 1.0 * bits / code.element_bits());
-  const double left_share = std::min(*trips, (lanes - 1) / 2) / *trips;
-  const double entry_cycles = code.vector_bits() == 0 ? vector_entry_cycles / *code.trips() : 0;
-  return (1 - left_share) * cycles + left_share * code.quality.cycles + entry_cycles;
+  const double left = code.has_fixed_trips() ? std::fmod(*trips, lanes) : std::min(*trips, (lanes - 1) / 2);
+  const double entry_cycles =
+      code.vector_bits() > 0
+          ? 0
+          : vector_entry_cycles +
+                (code.carried() == quality::Carried::floating_reduction ? lane_sum_cycles : 0);
+  return std::lerp(cycles, code.quality.cycles, left / *trips) + entry_cycles / *code.trips();
 }
 
 bool has_early_exit(const HotCode& code) {
@@ -105,7 +155,7 @@ double core_cycles_if(const HotCode& code, const CoreChange& change) {
 
 double core_cycles_if(const HotCode& code, const CoreChange& change,
                       std::span<const Instruction* const> path) {
-  const double before = path_cycles_if(code, {}, code.path);
+  const double before = bounds_if(code, {}, code.path).cycles();
   if (before <= 0) return code.quality.cycles;
   const double cycles = code.quality.cycles * path_cycles_if(code, change, path) / before;
   return change.loop.vectorize == Vectorize::no ? cycles : with_remainder(code, change, cycles);

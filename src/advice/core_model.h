@@ -7,7 +7,10 @@ namespace loopglass::advice {
 
 struct CoreChange {
   quality::LoopChange loop;
-  bool native_cpu = false;  // Code for any x86-64 gets fused multiply-adds and three operands.
+  bool native_cpu = false;              // Code for any x86-64 gets fused multiply-adds and three operands.
+  bool constants_in_registers = false;  // They are loaded once, before the loop.
+  /// It is short, and merges into the loop around it: it has no branch of its own, and its chains overlap.
+  bool unrolled_away = false;
 };
 
 /// Cycles of the changed code for the work of one present iteration, remainder included.

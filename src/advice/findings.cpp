@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "advice/rules.h"
-#include "profile/places.h"
 
 namespace loopglass::advice {
 namespace {
@@ -16,7 +15,6 @@ constexpr double least_speedup_of_flags = 1.05;
 constexpr double rank_of_unknown_speedup = 1.25;
 /// A flag is so much easier than an edit that it goes first unless the edit gains this much more.
 constexpr double preference_for_flags = 1.1;
-constexpr double finished_share_of_roof_pct = 70;
 
 struct Rule {
   std::string_view name;
@@ -52,10 +50,9 @@ bool can_rebuild(const HotCode& code) {
 
 std::string call_site_sentence(const HotCode& code) {
   if (code.is_users()) return "";
-  const std::vector<profile::CallSite>& sites = code.figures.called_from;
-  return sites.empty()
-             ? " It is a library's code, and its caller is unknown."
-             : fmt::format(" It is a library's code, which you reach from {}.", location_of(sites.front()));
+  const std::optional<std::string> site = code.call_site();
+  return site ? fmt::format(" It is a library's code, which you reach from {}.", *site)
+              : " It is a library's code, and its caller is unknown.";
 }
 
 Recommendation recommend(const HotCode& code, std::string_view rule, Proposal proposal) {
@@ -79,8 +76,7 @@ std::string verdict_on(const HotCode& code, const Forecast& forecast) {
   const std::optional<machine::RooflinePlace>& roofline = code.figures.roofline;
   const std::string fewer_calls =
       code.is_users() ? "" : call_site_sentence(code) + " Call it less, or on less data.";
-  if (code.loop != nullptr && roofline && !roofline->level_is_inferred &&
-      roofline->attained_pct >= finished_share_of_roof_pct) {
+  if (forecast.runs_at_its_roof()) {
     return fmt::format(
         "It is finished: it runs at {:.0f}% of the machine's {} roof, so only less work would help.{}",
         roofline->attained_pct, roofline->roof, fewer_calls);

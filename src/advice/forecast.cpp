@@ -10,15 +10,21 @@ namespace {
 constexpr double overlap_exponent = 2.5;
 /// The cycle model and the clock may be off by this much without any cause to look for.
 constexpr double model_tolerance = 1.15;
+/// A busy sibling thread, which a virtual machine does not show, slows a loop by up to this.
+constexpr double most_slowing_by_sibling = 2.5;
 /// Unmeasured, a loop may find half its lines in a nearer cache than its footprint suggests.
 constexpr double unmeasured_traffic_share = 0.5;
 /// Where known traffic takes this much of the time, more of the same explains the rest.
 constexpr double streams_dominating_share = 0.4;
 // The most that each cause of stalls can explain.
-constexpr double cycles_per_misprediction = 32;  // With the load that the branch waits for.
+constexpr double cycles_per_misprediction = 40;  // With the load that the branch waits for.
 constexpr double cycles_per_entry = 20;
+constexpr double cycles_per_foreseen_entry = 3;
 constexpr double cycles_per_call = 6;
 constexpr double cycles_per_spill = 4;
+/// Branch predictors foresee the end of a loop of fixed length up to about this.
+constexpr double longest_foreseen_trips = 32;
+constexpr double finished_share_of_roof_pct = 70;
 
 /// A branch that goes its rarer way in a share p of its runs is mispredicted in about p of them at most.
 double most_mispredictions(const HotCode& code) {
@@ -43,7 +49,9 @@ double most_mispredictions(const HotCode& code) {
 double most_stall_cycles(const HotCode& code, bool streams_dominate) {
   const quality::InstructionMix& mix = code.quality.mix;
   const double entries = code.trips() ? 1 / std::max(1.0, *code.trips()) : 0;
-  return most_mispredictions(code) * cycles_per_misprediction + entries * cycles_per_entry +
+  const bool is_foreseen = code.has_fixed_trips() && code.trips() <= longest_foreseen_trips;
+  return most_mispredictions(code) * cycles_per_misprediction +
+         entries * (is_foreseen ? cycles_per_foreseen_entry : cycles_per_entry) +
          mix.calls * cycles_per_call + (streams_dominate ? 0 : mix.spills * cycles_per_spill);
 }
 
@@ -89,13 +97,18 @@ void Forecast::explain_measurement() {
   const bool is_indirect = code_.quality.strides.indirect > 0;
   const bool footprint_is_whole = hierarchy_.home() && !code_.loop->observed->footprint_is_partial;
   // A loop that is faster than its data's home reuses them from a nearer level.
-  if (!footprint_is_whole && (is_indirect || measured > 2 * now_.core)) level_ = hierarchy_.size() - 1;
-  while (level_ > 0 && hierarchy_.cycles_for(traffic_, level_) > 1.5 * measured) --level_;
+  if (!footprint_is_whole && (is_indirect || measured > most_slowing_by_sibling * now_.core))
+    level_ = hierarchy_.size() - 1;
+  const auto is_too_slow = [&, reuses = passes_over_data() >= 2](double memory) {
+    return reuses ? Budget{now_.core, memory}.cycles() > measured : memory > 1.5 * measured;
+  };
+  while (level_ > 0 && is_too_slow(hierarchy_.cycles_for(traffic_, level_))) --level_;
   now_.memory = std::min(hierarchy_.cycles_for(traffic_, level_), measured);
 
   const bool streams_dominate = now_.memory > streams_dominating_share * measured;
   const double most_stalls = most_stall_cycles(code_, streams_dominate);
-  const double unexplained = std::max(0.0, measured - model_tolerance * now_.cycles());
+  const double tolerance = measured > most_slowing_by_sibling * now_.cycles() ? 1 : model_tolerance;
+  const double unexplained = std::max(0.0, measured - tolerance * now_.cycles());
   // Strided and indirect accesses miss caches and TLBs in ways that no bandwidth describes.
   const bool is_irregular = level_ > 0 && (is_indirect || traffic_.strided_lines + traffic_.paged_lines > 0);
   now_.stalls = std::min(unexplained, is_irregular ? most_stalls / 2 : most_stalls);
@@ -121,6 +134,30 @@ bool Forecast::waits_for_memory() const {
 bool Forecast::mispredicts() const {
   return measured_cycles_ &&
          std::min(now_.stalls, most_mispredictions(code_) * cycles_per_misprediction) > 0.3 * now_.cycles();
+}
+
+bool Forecast::runs_at_its_roof() const {
+  const std::optional<machine::RooflinePlace>& place = code_.figures.roofline;
+  if (code_.loop == nullptr || !place || place->level_is_inferred ||
+      place->attained_pct < finished_share_of_roof_pct)
+    return false;
+  // The roofline counts every access, the stack's too, as if it went to the data's home.
+  return place->roof == "compute" || (place->roof == level_name() && (level_ == 0 || waits_for_memory()));
+}
+
+std::optional<double> Forecast::passes_over_data() const {
+  if (!hierarchy_.home() || !code_.loop->counted) return std::nullopt;
+  const std::optional<profile::Counted>& nest = code_.outermost_loop().counted;
+  if (!nest || nest->entries == 0) return std::nullopt;
+  const double iterations_a_call =
+      static_cast<double>(code_.loop->counted->iterations) / static_cast<double>(nest->entries);
+  return iterations_a_call * traffic_.streamed_bytes /
+         static_cast<double>(*code_.loop->observed->footprint_bytes);
+}
+
+double Forecast::blocked_memory_cycles() const {
+  const double from_l2 = std::min(now_.memory, hierarchy_.cycles_for(traffic_, 1));
+  return std::lerp(from_l2, now_.memory, 1 / std::max(1.0, passes_over_data().value_or(1)));
 }
 
 double Forecast::thread_scaling(unsigned threads) const {

@@ -29,7 +29,16 @@ bool HotCode::is_innermost() const {
          (loop->level == profile::Level::single || loop->level == profile::Level::innermost);
 }
 
-bool HotCode::is_users() const { return !profile::is_library_code(profile, function, figures); }
+bool HotCode::is_users() const {
+  return !profile::is_library_code(profile, function, figures) &&
+         !(figures.source && figures.source->inlined_from);
+}
+
+std::optional<std::string> HotCode::call_site() const {
+  if (figures.source && figures.source->inlined_from) return profile::location_of(*figures.source);
+  if (figures.called_from.empty()) return std::nullopt;
+  return location_of(figures.called_from.front());
+}
 
 unsigned HotCode::vector_bits() const {
   const bool computes = quality.flops > 0;
@@ -73,6 +82,19 @@ std::optional<double> HotCode::source_trips() const {
   const std::optional<double> machine_trips = trips();
   return machine_trips ? std::optional(*machine_trips * quality.elements_per_iteration.value_or(1))
                        : std::nullopt;
+}
+
+bool HotCode::has_fixed_trips() const {
+  if (loop == nullptr) return false;
+  if (!loop->counted || loop->counted->entries == 0)
+    return loop->observed && loop->observed->trip_count_is_exact;
+  return loop->counted->iterations % loop->counted->entries == 0;
+}
+
+const profile::Loop& HotCode::outermost_loop() const {
+  const profile::Loop* outer = loop;
+  while (outer->parent) outer = &profile.loops[*outer->parent];
+  return *outer;
 }
 
 std::vector<const profile::Callee*> HotCode::regular_callees() const {

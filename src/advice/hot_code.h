@@ -27,6 +27,8 @@ struct HotCode {
   bool is_innermost() const;
   /// The user wrote these lines, and not only the call that leads to them.
   bool is_users() const;
+  /// The user's line that leads to a library's code.
+  std::optional<std::string> call_site() const;
   /// The width of its vector arithmetic, or without arithmetic of its accesses; 0 if it is scalar.
   unsigned vector_bits() const;
   unsigned element_bits() const;
@@ -35,6 +37,10 @@ struct HotCode {
   std::optional<double> trips() const;
   /// The same in iterations of the source loop.
   std::optional<double> source_trips() const;
+  /// Whether every entry runs the same number of iterations.
+  bool has_fixed_trips() const;
+  /// The loop around it that no other holds, or itself.
+  const profile::Loop& outermost_loop() const;
   /// The functions that it calls in most iterations.
   std::vector<const profile::Callee*> regular_callees() const;
   bool has(isa::Operation operation) const;

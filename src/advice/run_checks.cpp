@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "advice/page_faults.h"
 #include "advice/toolchain.h"
 #include "support/text.h"
 
@@ -99,11 +100,13 @@ Check blocked(const Profile& profile) {
 }
 
 Check in_kernel(const Profile& profile) {
+  if (keep_freed_memory(profile)) return {};
   const double system_pct = profile.categories_pct[Category::system];
   if (system_pct < 20 || profile.run->samples < fewest_trusted_samples) return {};
   return fmt::format(
-      "{:.0f}% of the CPU time is in the kernel, often for page faults on memory that is freed and allocated "
-      "again. `--events page-faults` shows where.",
+      "{:.0f}% of the CPU time is in the kernel, for system calls and page faults. `--events page-faults` "
+      "shows "
+      "where the faults are.",
       system_pct);
 }
 

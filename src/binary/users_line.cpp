@@ -4,12 +4,15 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 namespace loopglass::binary {
 namespace {
 
 /// The share of the instructions, in percent, that an inline instance must hold to be the code's place.
 constexpr std::size_t shared_pct = 90;
+/// The same for an inlined call to be all of the code. A tiny loop may have a stray from the caller's line.
+constexpr std::size_t inlined_call_pct = 80;
 /// A function that only drives a lambda is its loop's head and the call, and perhaps a pragma.
 constexpr std::size_t most_driver_lines = 3;
 /// A gap sets lines apart if it is wider than half the rest, within these bounds.
@@ -27,7 +30,7 @@ using InstructionsByLine = std::map<std::uint32_t, std::size_t>;
 
 struct Chains {
   std::vector<Chain> users;    // Without library frames; instructions left with none are dropped.
-  std::vector<Chain> library;  // Whole, for the instructions that were dropped.
+  std::vector<Chain> library;  // Of each instruction, the frames inside the last that is the user's.
 };
 
 Chains chains_at(const DebugInfo& debug, std::span<const LinkAddress> addresses,
@@ -43,11 +46,15 @@ Chains chains_at(const DebugInfo& debug, std::span<const LinkAddress> addresses,
       if (is_new) known->second = frame->file.empty() || libraries.contains(*frame);
       const bool is_passed =
           frame->is_lambda && frame != frames.rbegin() && std::prev(frame)->home != frame->home;
-      if (!known->second) users.push_back({*frame, is_passed});
-      if (known->second && chains.users.empty()) library.push_back({*frame});
+      if (known->second) {
+        library.push_back({*frame});
+      } else {
+        users.push_back({*frame, is_passed});
+        library.clear();
+      }
     }
     if (!users.empty()) chains.users.push_back(std::move(users));
-    if (chains.users.empty() && !library.empty()) chains.library.push_back(std::move(library));
+    if (!library.empty()) chains.library.push_back(std::move(library));
   }
   return chains;
 }
@@ -149,19 +156,31 @@ std::optional<SourceRange> range_of(const std::vector<Chain>& chains, bool in_li
                      .in_library = in_library};
 }
 
+/// The library's lines, if one inlined call holds nearly all of the `instructions`.
+std::shared_ptr<const SourceRange> inlined_call(std::vector<Chain> library, std::size_t instructions) {
+  if (100 * library.size() < inlined_call_pct * instructions) return nullptr;
+  const std::uint64_t instance = shared_instance(library);
+  library = chains_from(std::move(library), instance);
+  if (100 * library.size() < inlined_call_pct * instructions) return nullptr;
+  const std::optional<SourceRange> range = range_of(library, true);
+  return range ? std::make_shared<const SourceRange>(*range) : nullptr;
+}
+
 }  // namespace
 
 std::optional<SourceRange> place_code(const DebugInfo& debug, std::span<const LinkAddress> addresses,
                                       const LibraryFolders& libraries) {
   Chains all = chains_at(debug, addresses, libraries);
   const bool in_library = all.users.empty();
-  std::vector<Chain> chains = std::move(in_library ? all.library : all.users);
+  std::vector<Chain> chains = std::exchange(in_library ? all.library : all.users, {});
   if (chains.empty()) return std::nullopt;
   std::optional<SourceRange> place;
   for (std::optional next = shared_instance(chains); next; next = driven_lambda(chains)) {
     chains = chains_from(std::move(chains), *next);
     if (std::optional<SourceRange> range = range_of(chains, in_library)) place = std::move(range);
   }
+  if (place && !in_library && place->first_line == place->last_line)
+    place->inlined_from = inlined_call(std::move(all.library), addresses.size());
   return place;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,6 +28,8 @@ struct SourceRange {
   std::string function;        // The function, perhaps inlined, whose lines these are.
   std::uint64_t instance = 0;  // As Frame::instance.
   bool in_library = false;     // No frame of the user's was left.
+  /// Where a library wrote the code, if the user wrote only the call that was inlined.
+  std::shared_ptr<const SourceRange> inlined_from;
 };
 
 /// Where the user wrote the code whose instructions are at `addresses`: a loop's, or a function's.

@@ -42,6 +42,7 @@ auto fields(Is<Totals> auto& r) {
   return std::tie(r.wall_ns, r.user_ns, r.system_ns, r.lost_samples, r.throttled_ns, r.exit_status,
                   r.signalled);
 }
+auto fields(Is<Paging> auto& r) { return std::tie(r.faults, r.most_resident_bytes); }
 auto fields(Is<BlockCount> auto& r) { return std::tie(r.range.begin.value, r.range.end.value, r.executions); }
 auto fields(Is<EdgeCount> auto& r) { return std::tie(r.from.value, r.to.value, r.traversals); }
 auto fields(Is<FunctionCounts> auto& r) {

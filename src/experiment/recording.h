@@ -110,6 +110,12 @@ struct Snapshot {
   RegisterState state;
 };
 
+/// Of the processes that have ended; 0 if unknown.
+struct Paging {
+  std::uint64_t faults = 0;               // Those that needed no I/O.
+  std::uint64_t most_resident_bytes = 0;  // Of the largest process.
+};
+
 /// Rewritten at each flush, so a killed job keeps the latest.
 struct Totals {
   std::uint64_t wall_ns = 0;
@@ -119,6 +125,7 @@ struct Totals {
   std::uint64_t throttled_ns = 0;
   std::optional<int> exit_status;  // As a shell shows it. Empty if the recorder never saw the end.
   bool signalled = false;
+  Paging paging;
 };
 
 /// Everything but the samples, which are streamed.

@@ -97,6 +97,7 @@ class RecordingParser {
     } else if (chunk.kind == ChunkKind::totals) {
       ByteReader content = chunks_.content(chunk);
       recording_.totals = get<Totals>(content);
+      if (!content.at_end()) recording_.totals.paging = get<Paging>(content);
     } else if (chunk.kind == ChunkKind::samples && visitor_.on_samples) {
       read_samples(chunks_.content(chunk));
     } else if (chunk.kind == ChunkKind::snapshots && visitor_.on_snapshot) {

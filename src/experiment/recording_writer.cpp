@@ -180,7 +180,9 @@ void RecordingWriter::add_note(const std::string& sentence) {
 void RecordingWriter::flush(const Totals& totals) {
   state_->encode_pending();
   // Last, so that a file that was cut short never looks complete.
-  add_record(state_->chunks, ChunkKind::totals, totals);
+  put(state_->content, totals);
+  put(state_->content, totals.paging);
+  state_->end_chunk(ChunkKind::totals);
   state_->write();
 }
 

@@ -22,6 +22,12 @@ std::string location_of(const CallSite& site) {
   return site.file.empty() ? site.function : fmt::format("{}:{}", file_name(site.file), site.line);
 }
 
+std::string users_location_of(const Profile& profile, const Loop& loop) {
+  const bool has_call_site =
+      is_library_code(profile, profile.functions[loop.function], loop) && !loop.called_from.empty();
+  return has_call_site ? location_of(loop.called_from.front()) : location_of(profile, loop);
+}
+
 bool is_library_code(const Profile& profile, const Function& function, const Figures& figures) {
   if (figures.source) return figures.source->in_library;
   return profile.modules[function.module].is_system || function.category != Category::exe;

@@ -12,6 +12,8 @@ std::string location_of(const binary::SourceRange& source);
 std::string location_of(const Profile& profile, const Loop& loop);
 /// "main.c:12", or the calling function where there is no line.
 std::string location_of(const CallSite& site);
+/// For a library's loop, the user's hottest call site.
+std::string users_location_of(const Profile& profile, const Loop& loop);
 
 /// Whether the user wrote none of this code, so that its caller is the place to look.
 bool is_library_code(const Profile& profile, const Function& function, const Figures& figures);

@@ -157,6 +157,7 @@ struct Run {
   double sampling_hz = 0;  // As achieved.
   std::uint64_t samples = 0;
   std::uint64_t lost_samples = 0;
+  experiment::Paging paging;  // 0 if unknown, as for a part of the run.
   std::uint32_t processes = 0;
   std::uint32_t ranks = 0;
   bool uses_mpi = false;

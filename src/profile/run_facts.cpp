@@ -151,6 +151,11 @@ Run describe_run(const Survey& survey, const Tally& tally, const TimeKeeper& kee
   for (const SurveyedRecording& recording : survey.recordings) {
     const experiment::Totals& totals = recording.totals;
     run.lost_samples += totals.lost_samples;
+    if (window.is_whole_run) {
+      run.paging.faults += totals.paging.faults;
+      run.paging.most_resident_bytes =
+          std::max(run.paging.most_resident_bytes, totals.paging.most_resident_bytes);
+    }
     run.complete &= totals.exit_status && !totals.signalled && !recording.is_damaged;
     if (run.exit_status.value_or(0) == 0 &&
         totals.exit_status.value_or(experiment::unknown_exit_status) != experiment::unknown_exit_status)

@@ -64,6 +64,10 @@ bool ChangedPath::loses_access(const Step& step) const {
   return change_.without_spills && step.in_stack_slot;
 }
 
+bool ChangedPath::becomes_multiplication(const Step& step) const {
+  return std::ranges::count(change_.multiply_for_divide, step.instruction->address) > 0;
+}
+
 bool ChangedPath::is_removed(const Step& step) const {
   const isa::Instruction& instruction = *step.instruction;
   if (change_.without_scalar_integer && path_.has_fp_or_simd && step.is_general() && !step.closes_loop &&
@@ -111,7 +115,7 @@ ChangedPath::Part ChangedPath::operation_of(const Step& step) const {
   const bool widened = is_widened(step);
   const unsigned bits = widened ? vector_bits_ : instruction.packed ? step.data_bits() : machine::scalar_bits;
   Kind kind = widened ? vector_kind_of(step) : Kind::other;
-  if (change_.multiply_for_divide && instruction.operation == Operation::divide)
+  if (becomes_multiplication(step))
     kind = !step.is_general() ? Kind::fp_multiply : widened ? Kind::vector_multiply : Kind::integer_multiply;
   if (const machine::Cost* replacement = kind == Kind::other ? nullptr : path_.cpu.cost({kind, bits}))
     if (kind != Kind::divide_i32 && kind != Kind::divide_i64) return {replacement, share_of(step)};
@@ -168,7 +172,7 @@ void ChangedPath::add(const Step& step) {
   if (operation.share == 0) return;
 
   const bool is_replaced = operation.cost != step.cost;
-  const bool now_multiplies = is_replaced && change_.multiply_for_divide && what == Operation::divide;
+  const bool now_multiplies = is_replaced && becomes_multiplication(step);
   double slots = now_multiplies ? operation.cost->slots : std::max(step.cost->slots, operation.cost->slots);
   if (now_multiplies && step.is_general()) slots += steps_around_integer_multiply;
   slots_ += operation.share * (step.is_fused ? slots - 1 : slots);

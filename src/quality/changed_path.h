@@ -32,6 +32,7 @@ class ChangedPath {
   };
 
   void add(const Step& step);
+  bool becomes_multiplication(const Step& step) const;
   bool is_removed(const Step& step) const;
   bool loses_access(const Step& step) const;
   bool is_widened(const Step& step) const;

@@ -74,8 +74,8 @@ struct LoopChange {
   unsigned vector_bits = 0;       // 0: the CPU's widest.
   bool unit_strides = false;      // For like_a_compiler: take every strided access to be contiguous.
   unsigned reduction_chains = 1;  // Each reduction is split into this many, and kept in registers.
-  bool multiply_for_divide = false;
-  bool without_spills = false;  // No load or store of a stack slot.
+  std::span<const LinkAddress> multiply_for_divide;  // These divisions become multiplications.
+  bool without_spills = false;                       // No load or store of a stack slot.
   bool without_conversions = false;
   bool without_scalar_integer = false;  // But for the closing compare and branch.
 };

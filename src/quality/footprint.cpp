@@ -39,19 +39,39 @@ std::optional<std::vector<ByteRange>> extrapolate(std::vector<ByteRange> ranges)
   return ranges;
 }
 
-/// The share of the lines in its ranges that an access touches. One that skips lines may come back for them
-/// on other entries, as a walk down each column of a matrix does.
-double density_of(const Sweeps& sweeps, unsigned line_bytes) {
+ByteRange hull_of(const Sweeps& sweeps) {
+  return {std::ranges::min(sweeps.ranges, {}, &ByteRange::begin).begin,
+          std::ranges::max(sweeps.ranges, {}, &ByteRange::end).end};
+}
+
+/// Whether they walk the same array in step, as the copies of one access in an unrolled loop do.
+bool walk_together(const Sweeps& one, const Sweeps& other) {
+  if (one.step_bytes != other.step_bytes || other.ranges.empty()) return false;
+  const ByteRange a = hull_of(one);
+  const ByteRange b = hull_of(other);
+  return std::min(a.end, b.end) > std::max(a.begin, b.begin) + std::max(a.size(), b.size()) / 2;
+}
+
+/// The share of the lines in its ranges that an access touches, with those that walk beside it. One that
+/// skips lines may come back for them on other entries, as a walk down each column of a matrix does.
+double density_of(const Sweeps& sweeps, std::span<const Sweeps> all, unsigned line_bytes) {
   if (sweeps.step_bytes <= line_bytes) return 1;
-  std::vector<ByteRange> columns;
-  const std::uint64_t origin = std::ranges::min(sweeps.ranges, {}, &ByteRange::begin).begin;
-  for (const ByteRange& range : sweeps.ranges) {
-    const std::uint64_t column = (range.begin - origin) % sweeps.step_bytes;
-    columns.push_back({column, column + line_bytes});
+  const std::uint64_t origin = hull_of(sweeps).begin % sweeps.step_bytes;
+  std::vector<ByteRange> touched;
+  for (const Sweeps& peer : all) {
+    if (!walk_together(sweeps, peer)) continue;
+    const std::uint64_t first = hull_of(peer).begin;
+    const std::uint64_t shift = (first - origin) % sweeps.step_bytes;
+    std::vector<ByteRange> columns;
+    for (const ByteRange& range : peer.ranges) {
+      const std::uint64_t column = (range.begin - first) % sweeps.step_bytes + shift;
+      columns.push_back({column, column + line_bytes});
+    }
+    std::ranges::copy(extrapolate(columns).value_or(columns), std::back_inserter(touched));
   }
-  const std::uint64_t touched =
-      std::max(total_size(extrapolate(columns).value_or(columns)), sweeps.touched_bytes);
-  return std::min(1.0, static_cast<double>(touched) / static_cast<double>(sweeps.step_bytes));
+  merge_ranges(touched);
+  return std::min(1.0, static_cast<double>(std::max(total_size(touched), sweeps.touched_bytes)) /
+                           static_cast<double>(sweeps.step_bytes));
 }
 
 }  // namespace
@@ -95,7 +115,7 @@ std::optional<Footprint> find_footprint(std::span<const Sweeps> accesses, unsign
     if (sweeps.ranges.empty()) continue;
     const auto ranges = extrapolate(sweeps.ranges);
     ++(ranges ? settled : unsettled);
-    std::vector<ByteRange>& peers = by_density[density_of(sweeps, line_bytes)];
+    std::vector<ByteRange>& peers = by_density[density_of(sweeps, accesses, line_bytes)];
     for (const ByteRange& range : ranges ? *ranges : sweeps.ranges)
       peers.push_back({range.begin / line_bytes * line_bytes, round_up(range.end, line_bytes)});
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -77,8 +78,8 @@ enum class Carried : std::uint8_t {
 struct Dependences {
   Carried carried = Carried::nothing;  // The worst of any path.
   bool recurrence_through_array = false;
-  double invariant_divisions = 0;  // An iteration, by a divisor that the loop does not change.
-  double data_branches = 0;        // An iteration, that depend on loaded data.
+  std::set<LinkAddress> invariant_divisions;  // By a divisor that the loop does not change.
+  double data_branches = 0;                   // An iteration, that depend on loaded data.
 };
 
 enum class Weighting : std::uint8_t { all_paths, samples, counts };

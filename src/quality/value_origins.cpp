@@ -80,7 +80,7 @@ class Tracer {
         motion != nullptr && instruction.access->loads ? load(*instruction.access, *motion) : Origin{};
     if (instruction.operation == Operation::divide &&
         (instruction.key_source == isa::no_register ? loaded : read(instruction.key_source)).places == 0)
-      found.invariant_divisions += weight;
+      found.invariant_divisions.insert(instruction.address);
     const Origin result = compute(instruction, motion != nullptr, loaded);
     if (instruction.control == isa::Control::branch || instruction.control == isa::Control::indirect_jump) {
       escaped_ |= result.places;

@@ -125,6 +125,9 @@ void Child::reap() {
     ::wait4(ended.si_pid, nullptr, 0, &usage);
     reaped_.user_ns += to_ns(usage.ru_utime);
     reaped_.system_ns += to_ns(usage.ru_stime);
+    paging_.faults += usage.ru_minflt;
+    paging_.most_resident_bytes =
+        std::max<std::uint64_t>(paging_.most_resident_bytes, usage.ru_maxrss * 1024);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "experiment/recording.h"
 #include "record/environment.h"
 #include "record/proc.h"
 #include "record/signal_relay.h"
@@ -43,6 +44,7 @@ class Child {
 
   /// Of the whole process tree so far; exact once all of it has ended.
   CpuTimes cpu_times() const;
+  const experiment::Paging& paging() const { return paging_; }
   /// Whether a signal such as Ctrl-C or SIGTERM has come.
   bool asked_to_stop() const { return relay_->asked_to_stop(); }
   /// Whether some of the program's processes were still there at the last poll().
@@ -60,6 +62,7 @@ class Child {
   std::optional<Outcome> outcome_;
   bool has_processes_ = true;
   CpuTimes reaped_;
+  experiment::Paging paging_;
   std::uint64_t last_seen_cpu_ns_ = 0;
   std::chrono::steady_clock::time_point last_busy_;
 };

@@ -78,6 +78,7 @@ class Session {
     totals.wall_ns = monotonic_ns() - origin_ns_;
     totals.user_ns = cpu.user_ns;
     totals.system_ns = cpu.system_ns;
+    totals.paging = child_.paging();
     return totals;
   }
 

@@ -199,7 +199,10 @@ TEST(WhatIf, SplittingAReductionHelpsUntilAnotherBoundHolds) {
 }
 
 TEST(WhatIf, DivisionsSpillsAndConversionsCanBeTakenOut) {
-  EXPECT_DOUBLE_EQ(TimedLoop(quotient).gain({.multiply_for_divide = true}), 8 / (7 / 4.0));
+  constexpr std::array after_the_load = {LinkAddress{4}};
+  EXPECT_DOUBLE_EQ(TimedLoop(quotient).gain({.multiply_for_divide = after_the_load}), 8 / (7 / 4.0));
+  EXPECT_DOUBLE_EQ(
+      TimedLoop(quotient + "; vdivpd %ymm1,%ymm0,%ymm2").gain({.multiply_for_divide = after_the_load}), 2);
   EXPECT_DOUBLE_EQ(
       TimedLoop("movsd 8(%rsp),%xmm0;" + sum + "; movsd %xmm0,8(%rsp)").gain({.without_spills = true}),
       9 / 4.0);

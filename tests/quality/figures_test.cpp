@@ -120,9 +120,9 @@ TEST(Dependences, KeptLanesAreNoRecurrence) {
 
 TEST(Dependences, TellAnInvariantDivisorFromAnInvariantDividend) {
   const std::string load = "vmovsd (%rsi),%xmm1; add $8,%rsi;";
-  EXPECT_EQ(quality_of(load + "vdivsd %xmm0,%xmm1,%xmm2").dependences->invariant_divisions, 1);
-  EXPECT_EQ(quality_of(load + "vdivsd 8(%rsp),%xmm1,%xmm2").dependences->invariant_divisions, 1);
-  EXPECT_EQ(quality_of(load + "vdivsd %xmm1,%xmm0,%xmm2").dependences->invariant_divisions, 0);
+  EXPECT_EQ(quality_of(load + "vdivsd %xmm0,%xmm1,%xmm2").dependences->invariant_divisions.size(), 1U);
+  EXPECT_EQ(quality_of(load + "vdivsd 8(%rsp),%xmm1,%xmm2").dependences->invariant_divisions.size(), 1U);
+  EXPECT_EQ(quality_of(load + "vdivsd %xmm1,%xmm0,%xmm2").dependences->invariant_divisions.size(), 0U);
 }
 
 TEST(Dependences, TellBranchesOnDataFromBranchesOnCounters) {

@@ -179,6 +179,16 @@ TEST(Footprint, IsTheWholeMatrixWhenEachEntryWalksAnotherColumn) {
   EXPECT_NEAR(*kernel.observed().footprint_bytes, 8 * side * side, 0.1 * 8 * side * side);
 }
 
+TEST(Footprint, IsTheWholeMatrixWhenTheWalkDownAColumnIsUnrolled) {
+  constexpr std::uint64_t side = 4000;
+  Kernel kernel(
+      "xor %eax,%eax; top: addsd (%rdi),%xmm0; addsd (%rdi,%rsi),%xmm0; lea (%rdi,%rsi,2),%rdi;"
+      "inc %rax; cmp %rdx,%rax; jne top; ret");
+  for (std::uint64_t i = 0; i < 50; ++i)
+    kernel.snapshot("top", {{"rdi", array + 8 * (i * 2473 % side)}, {"rsi", 8 * side}, {"rdx", side / 2}});
+  EXPECT_NEAR(*kernel.observed().footprint_bytes, 8 * side * side, 0.1 * 8 * side * side);
+}
+
 TEST(Footprint, IsTheWholeMatrixWhenEachEntryWalksAnotherRow) {
   constexpr std::uint64_t side = 4000;
   Kernel kernel(walk);

@@ -1,27 +1,60 @@
 #include "advice/rules.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace loopglass::advice {
 namespace {
 
 struct Divisions {
   double count = 0;
-  double repeated = 0;  // By a divisor that an earlier one of the same iteration used.
+  std::vector<LinkAddress> avoidable;
+  std::size_t invariant = 0;  // The others have the divisor of an earlier one of the same iteration.
   bool integer = false;
 };
 
+/// Whether both take their divisor from the same register, or from the same address.
+bool name_the_same_divisor(const isa::Instruction& a, const isa::Instruction& b) {
+  if (a.key_source != isa::no_register || b.key_source != isa::no_register)
+    return a.key_source == b.key_source;
+  const auto address = [](const isa::Access& at) {
+    return std::tie(at.base, at.index, at.scale, at.displacement);
+  };
+  return a.access && b.access && address(*a.access) == address(*b.access);
+}
+
+bool changes_divisor_of(const isa::Instruction& division, const isa::Instruction& later) {
+  const auto writes = [&](isa::Register reg) {
+    return reg < isa::register_count && later.writes.contains(reg);
+  };
+  return division.key_source != isa::no_register || !division.access
+             ? writes(division.key_source)
+             : writes(division.access->base) || writes(division.access->index);
+}
+
 Divisions find_divisions(const HotCode& code) {
+  const std::optional<quality::Dependences>& dependences = code.quality.dependences;
   Divisions found;
-  isa::RegisterSet divisors;
+  std::vector<const isa::Instruction*> earlier;  // Those whose divisor still stands where it stood.
   for (const isa::Instruction* instruction : code.path) {
     if (instruction->operation == isa::Operation::divide) {
       ++found.count;
-      found.integer |= instruction->domain == isa::Domain::general;
-      if (divisors.contains(instruction->key_source)) ++found.repeated;
-      divisors.insert(instruction->key_source);
+      const bool is_integer = instruction->domain == isa::Domain::general;
+      const bool is_invariant =
+          dependences && dependences->invariant_divisions.contains(instruction->address);
+      const auto is_repeated = [&](const isa::Instruction* other) {
+        return name_the_same_divisor(*other, *instruction);
+      };
+      if (is_invariant || (!is_integer && std::ranges::any_of(earlier, is_repeated))) {
+        found.avoidable.push_back(instruction->address);
+        found.invariant += is_invariant ? 1 : 0;
+        found.integer |= is_integer;
+      }
+      earlier.push_back(instruction);
     }
-    instruction->writes.for_each([&](isa::Register reg) { divisors.erase(reg); });
+    std::erase_if(earlier, [&](const isa::Instruction* division) {
+      return changes_divisor_of(*division, *instruction);
+    });
   }
   return found;
 }
@@ -45,10 +78,8 @@ Proposal cure_for(const HotCode& code, bool integer) {
 
 Finding avoid_division(const HotCode& code, const Forecast& forecast) {
   const Divisions divisions = find_divisions(code);
-  const double invariant =
-      std::min(divisions.count, code.quality.dependences ? code.quality.dependences->invariant_divisions : 0);
-  const double avoidable = std::max(invariant, divisions.integer ? 0 : divisions.repeated);
-  if (avoidable < 0.5) return std::nullopt;
+  const auto avoidable = static_cast<double>(divisions.avoidable.size());
+  if (avoidable == 0) return std::nullopt;
 
   Proposal proposal = cure_for(code, divisions.integer);
   proposal.evidence = fmt::format(
@@ -56,12 +87,10 @@ Finding avoid_division(const HotCode& code, const Forecast& forecast) {
       about(code.quality.estimate.bounds.divider), about(code.quality.estimate.bounds.cycles(), "cycle"),
       about(divisions.count, "division"), code.on_lines_of(isa::Operation::divide),
       avoidable >= divisions.count ? "each" : about(avoidable) + " of them",
-      invariant >= avoidable ? "the loop does not change the divisor"
-                             : "the divisor is that of an earlier one");
-  Budget after = forecast.with({.loop = {.multiply_for_divide = true}});
-  // The divisions that stay keep their part of the divider's time.
-  after.core = std::max(after.core, code.quality.estimate.bounds.divider * (1 - avoidable / divisions.count));
-  return forecasting(proposal, forecast, after);
+      2 * divisions.invariant >= divisions.avoidable.size() ? "the loop does not change the divisor"
+                                                            : "the divisor is that of an earlier one");
+  return forecasting(proposal, forecast,
+                     forecast.with({.loop = {.multiply_for_divide = divisions.avoidable}}));
 }
 
 }  // namespace loopglass::advice

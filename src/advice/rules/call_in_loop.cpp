@@ -10,7 +10,7 @@ using profile::Callee;
 using profile::Category;
 
 /// The call, the return, and the registers that are saved around them.
-constexpr double call_cycles = 5;
+constexpr double call_cycles = 6;
 /// A vector routine of libmvec takes about this many times as long as its scalar twin.
 constexpr double vector_routine_cost = 1.1;
 
@@ -48,13 +48,28 @@ Shares shares_of(const HotCode& code, std::span<const Callee* const> callees) {
   return shares;
 }
 
-/// The share of the loop's own time that is left once the calls are gone and it is rebuilt as `change` says.
-double own_share_after(const HotCode& code, const Forecast& forecast, CoreChange change) {
-  std::vector<const isa::Instruction*> without_calls = code.path;
-  std::erase_if(without_calls, [](const isa::Instruction* instruction) { return instruction->is_call(); });
+bool is_call_overhead(const isa::Instruction* instruction) {
+  return instruction->is_call() || instruction->control == isa::Control::ret ||
+         instruction->operation == isa::Operation::stack;
+}
+
+/// The cycles of an iteration once `body` stands in place of each call, and it is rebuilt as `change` says.
+Budget without_calls(const HotCode& code, const Forecast& forecast, CoreChange change,
+                     std::span<const isa::Instruction* const> body = {}) {
+  std::vector<const isa::Instruction*> path;
+  for (const isa::Instruction* instruction : code.path) {
+    path.push_back(instruction);
+    if (instruction->is_call()) path.insert(path.end(), body.begin(), body.end());
+  }
+  std::erase_if(path, is_call_overhead);
   change.loop.without_spills = true;
-  const Budget after{core_cycles_if(code, change, without_calls), forecast.now().memory};
-  return 1 / forecast.speedup(after);
+  change.constants_in_registers = true;
+  return {core_cycles_if(code, change, path), forecast.now().memory};
+}
+
+/// The share of the loop's own time that is then left.
+double own_share_after(const HotCode& code, const Forecast& forecast, const CoreChange& change) {
+  return 1 / forecast.speedup(without_calls(code, forecast, change));
 }
 
 bool would_vectorize(const HotCode& code) {
@@ -94,20 +109,28 @@ Finding use_vector_math(const HotCode& code, const Forecast& forecast, const Sha
 Finding inline_own_function(const HotCode& code, const Forecast& forecast, const Shares& shares,
                             const Callee& callee) {
   const auto function = std::ranges::find(code.profile.functions, callee.name, &profile::Function::name);
-  if (function == code.profile.functions.end() || !function->quality || !function->loops.empty())
+  if (function == code.profile.functions.end() || !function->quality || !function->outside_loops ||
+      !function->loops.empty())
     return std::nullopt;
-  const double before = forecast.measured_cycles()
-                            ? *forecast.measured_cycles() * (shares.own + shares.callees)
-                            : code.quality.cycles + shares.calls * (function->quality->cycles + call_cycles);
-  const double after =
-      std::max(before - shares.calls * call_cycles,
-               code.quality.cycles * own_share_after(code, forecast, {}) / 2 + function->quality->cycles / 2);
+  const double own_cycles = forecast.measured_cycles().value_or(0);
+  const double modelled = std::max(code.quality.cycles, forecast.now().memory) +
+                          callee.calls_per_iteration * (function->quality->cycles + call_cycles);
+  const double before = own_cycles > 0 ? own_cycles * (shares.own + shares.callees) : modelled;
+  double speedup = before / std::max(before / 2, before - callee.calls_per_iteration * call_cycles);
+  if (code.regular_callees().size() == 1) {
+    const HotCode body(code.profile, *function, nullptr, code.toolchain);
+    const bool is_pure = body.quality.paths == 1 && body.quality.mix.stores == body.quality.mix.spills &&
+                         body.quality.mix.calls == 0;
+    const CoreChange change =
+        is_pure && would_vectorize(code) ? vectorized_by_present_flags(code) : CoreChange();
+    speedup = std::min(before, modelled) / without_calls(code, forecast, change, body.path).cycles();
+  }
   const std::string flag = code.toolchain.flags_for({Switch::inline_across_files});
   return Proposal{
       .title = fmt::format("Inline `{}`", callee.name),
       .cure = fmt::format("Let the compiler inline it: define it in the same file or a header{}.",
                           flag.empty() ? "" : fmt::format(", or compile and link with `{}`", flag)),
-      .speedup = before / after};
+      .speedup = speedup};
 }
 
 Finding choose_cure(const HotCode& code, const Forecast& forecast, std::span<const Callee* const> callees) {
@@ -120,12 +143,17 @@ Finding choose_cure(const HotCode& code, const Forecast& forecast, std::span<con
   if (std::ranges::all_of(callees, has_twin)) return use_vector_math(code, forecast, shares);
 
   const auto allocates = [](const Callee* callee) { return is_allocator(callee->category, callee->name); };
+  const auto is_eigens = [](const Callee* callee) { return callee->name.starts_with("Eigen::"); };
   std::vector<const Callee*> allocators;
   std::ranges::copy_if(callees, std::back_inserter(allocators), allocates);
   if (const double spent = shares_of(code, allocators).callees; spent > 0.1 * (shares.own + shares.callees)) {
     return Proposal{
         .title = "Allocate outside the loop",
-        .cure = "Allocate once before the loop and reuse the memory, or use an array of fixed size.",
+        .cure = std::ranges::any_of(callees, is_eigens)
+                    ? "Use Eigen's fixed-size types (`Eigen::Matrix<double, 4, 3>`, not `MatrixXd`), which "
+                      "need no "
+                      "allocation, or allocate once before the loop."
+                    : "Allocate once before the loop and reuse the memory, or use an array of fixed size.",
         .speedup = (shares.own + shares.callees) / (shares.own + shares.callees - spent)};
   }
   return callees.front()->category == Category::exe && code.is_innermost()

@@ -16,6 +16,8 @@ Finding indirect_access(const HotCode& code, const Forecast& forecast) {
   }
   Budget after = forecast.now();
   after.memory = forecast.contiguous_memory_cycles();
+  // A gather of neighbours is slower than a stream too, and no order would help it.
+  if (forecast.speedup(after) < 2) return std::nullopt;
   return forecasting({.title = "Order the data as the loop visits them",
                       .evidence = fmt::format(
                           "It reaches its data{} through indices or pointers that it loads, and misses the "

@@ -1,14 +1,25 @@
 #include "advice/rules.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "support/text.h"
 
 namespace loopglass::advice {
+namespace {
+
+/// Where a nest does nothing but run this loop, its order is the user's to choose.
+bool is_all_of_its_nest(const HotCode& code) {
+  return code.loop->parent && code.is_users() &&
+         code.timing.times.cpu_time_s >= 0.8 * code.outermost_loop().inclusive->times.cpu_time_s;
+}
+
+}  // namespace
 
 Finding memory_bound(const HotCode& code, const Forecast& forecast) {
   if (!code.is_innermost() || !forecast.waits_for_memory() || forecast.level_name() == "L2")
     return std::nullopt;
+  if (forecast.runs_at_its_roof() && code.figures.roofline->roof == "compute") return std::nullopt;
   // Wasted lines and scattered accesses have better cures.
   const auto is_irregular = [&](const quality::Stream& stream) {
     return wastes_lines(code, stream) || stream.stride == quality::Stride::indirect;
@@ -23,6 +34,20 @@ Finding memory_bound(const HotCode& code, const Forecast& forecast) {
   if (const std::optional<double> measured = forecast.measured_cycles()) {
     evidence += fmt::format(", and an iteration takes {} where the core needs {}", about(*measured, "cycle"),
                             about(code.quality.cycles));
+  }
+  if (const std::optional<double> passes = forecast.passes_over_data();
+      passes >= 2 && is_all_of_its_nest(code)) {
+    Budget after = forecast.now();
+    after.memory = forecast.blocked_memory_cycles();
+    return forecasting(
+        {.title = "Reuse the data while they are in the cache",
+         .evidence =
+             fmt::format("{}. One call of its loop nest passes over the same data at least {:.0f} times.",
+                         evidence, std::floor(*passes)),
+         .cure =
+             "If the results allow it, reorder the outer loops or cut them into blocks, so that all passes "
+             "over a part that fits the L2 cache follow each other."},
+        forecast, after);
   }
   // The gain is the share of the traffic that the user can save, which the binary does not show.
   return Proposal{.title = "Move less data",

@@ -38,15 +38,14 @@ Finding optimize_build(const HotCode& code, const Forecast& forecast) {
                                   toolchain.knows_flags() ? "was built" : "looks built",
                                   about(code.quality.mix.spills + code.quality.mix.reloads),
                                   about(code.quality.instructions));
-  CoreChange change{.loop = {.without_spills = true, .without_scalar_integer = true}};
+  CoreChange change{.loop = {.without_spills = true, .without_scalar_integer = true},
+                    .constants_in_registers = true};
   if (!toolchain.is_gcc() && iterations_are_independent(code) &&
       code.carried() == quality::Carried::nothing) {
     change.loop.vectorize = quality::Vectorize::like_a_compiler;
     change.loop.vector_bits = toolchain.vector_bits();
   }
-  Budget after = forecast.with(change);
-  after.stalls = 0;
-  return forecasting(proposal, forecast, after);
+  return forecasting(proposal, forecast, {core_cycles_if(code, change), forecast.now().memory});
 }
 
 Finding target_this_cpu(const HotCode& code, const Forecast& forecast) {

@@ -4,7 +4,7 @@ namespace loopglass::advice {
 namespace {
 
 /// Split loops pass some values through arrays, and so win back only this much.
-constexpr double splitting_share = 0.7;
+constexpr double splitting_share = 0.9;
 
 }  // namespace
 

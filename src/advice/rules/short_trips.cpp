@@ -9,8 +9,10 @@ namespace {
 constexpr double most_trips = 12;
 /// Unrolled, this much of the control of the loops, and of the set-up around them, goes away.
 constexpr double overhead_removed = 0.7;
+/// Short rows are shuffled into vectors, so they win only this much of what a long loop would.
+constexpr double vectors_share = 0.8;
 
-Proposal cure_for(const HotCode& code) {
+Proposal fixed_length_cure(const HotCode& code) {
   // Below -O3, gcc does not unroll a loop if that makes the code longer.
   return {
       .title = "Make short lengths compile-time constants",
@@ -22,11 +24,33 @@ Proposal cure_for(const HotCode& code) {
           "(`Eigen::Matrix<double, 4, 3>`, not `MatrixXd`)."};
 }
 
+Proposal single_trip_cure() {
+  return {.title = "Give the case of one iteration a path of its own",
+          .cure =
+              "Its length varies, but is mostly 1. Test for that first, and do that one iteration without a "
+              "loop."};
+}
+
+/// Once it is unrolled, the compiler can run the iterations of the loop around it side by side.
+bool lets_outer_loop_vectorize(const HotCode& code) {
+  const quality::StrideCounts& strides = code.quality.strides;
+  return code.loop->parent && code.profile.loops[*code.loop->parent].children.size() == 1 &&
+         code.has_fixed_trips() && code.vector_bits() == 0 && iterations_are_independent(code) &&
+         code.carried() == quality::Carried::nothing && strides.n + strides.unknown + strides.indirect == 0;
+}
+
 double speedup_without_control(const HotCode& code) {
   const Forecast forecast(code);
-  Budget after = forecast.with({.loop = {.without_scalar_integer = true}});
+  CoreChange change{.loop = {.without_scalar_integer = true}, .unrolled_away = code.is_innermost()};
+  Budget after = forecast.with(change);
   after.stalls = 0;
-  return forecast.speedup(partly(forecast.now(), after, overhead_removed));
+  after = partly(forecast.now(), after, overhead_removed);
+  if (lets_outer_loop_vectorize(code)) {
+    change.loop.vectorize = quality::Vectorize::like_a_compiler;
+    change.loop.vector_bits = code.toolchain.vector_bits();
+    after = {core_cycles_if(code, change) / vectors_share, after.memory};
+  }
+  return forecast.speedup(after);
 }
 
 /// The vector loop is skipped, and its remainder, unrolled into the loop around it, does the work.
@@ -38,7 +62,7 @@ Finding remainder_in_parent(const HotCode& code) {
   if (idle_vector_loop == code.loop->children.end() || code.vector_bits() > 0 || code.quality.flops == 0)
     return std::nullopt;
   const std::optional<double> needed = code.profile.loops[*idle_vector_loop].quality->elements_per_iteration;
-  Proposal proposal = cure_for(code);
+  Proposal proposal = fixed_length_cure(code);
   proposal.evidence = fmt::format(
       "The vector loop inside it (loop {}) hardly runs, as it gets fewer than the {} it needs. The scalar "
       "remainder and the tests around it take the time.",
@@ -70,7 +94,7 @@ Finding short_loop(const HotCode& code) {
     after_s += outer.quality.flops == 0 ? outer_s * (1 - overhead_removed)
                                         : outer_s / speedup_without_control(outer);
   }
-  Proposal proposal = cure_for(code);
+  Proposal proposal = *trips < 1.5 && !code.has_fixed_trips() ? single_trip_cure() : fixed_length_cure(code);
   proposal.evidence =
       fmt::format("It runs only {} each time, so entering and leaving it cost about as much as its work.",
                   about(*trips, "iteration"));
