@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "cli/commands.h"
-#include "record/text.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -14,7 +13,7 @@ namespace {
 using Commands = std::vector<Command>;
 
 std::vector<std::string> pieces_of(std::string_view text, char separator) {
-  const std::vector<std::string_view> pieces = record::split(text, separator);
+  const std::vector<std::string_view> pieces = split(text, separator);
   return {pieces.begin(), pieces.end()};
 }
 

@@ -4,7 +4,6 @@
 #include <charconv>
 
 #include "import/oneview_settings.h"
-#include "record/text.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -71,7 +70,7 @@ class Settings {
 
 Words pieces_of(std::string_view text, char separator) {
   Words pieces;
-  for (const std::string_view piece : record::split(text, separator))
+  for (const std::string_view piece : split(text, separator))
     if (!piece.empty()) pieces.emplace_back(piece);
   return pieces;
 }

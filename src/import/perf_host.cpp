@@ -6,7 +6,7 @@
 #include <array>
 
 #include "record/host.h"
-#include "record/text.h"
+#include "support/text.h"
 
 namespace loopglass::import {
 namespace {
@@ -42,11 +42,11 @@ constexpr auto x86_models = std::to_array<X86Models>({
 
 /// From "GenuineIntel,6,85,4": vendor, family, model and stepping.
 std::string x86_cpu(const std::string& cpu_id) {
-  const std::vector<std::string_view> parts = record::split(cpu_id, ',');
+  const std::vector<std::string_view> parts = split(cpu_id, ',');
   if (parts.size() < 3) return "";
-  const std::uint64_t model = record::leading_number(parts[2]).value_or(0);
+  const std::uint64_t model = leading_number(parts[2]).value_or(0);
   const auto found = std::ranges::find_if(x86_models, [&](const X86Models& models) {
-    return models.vendor == parts[0] && models.family == record::leading_number(parts[1]) &&
+    return models.vendor == parts[0] && models.family == leading_number(parts[1]) &&
            models.first_model <= model && model <= models.last_model;
   });
   return found == x86_models.end() ? "" : std::string(found->cpu);
@@ -54,7 +54,7 @@ std::string x86_cpu(const std::string& cpu_id) {
 
 /// From the main id register, "0x00000000410fd0c0".
 std::string aarch64_cpuinfo(std::string_view cpu_id) {
-  const auto id = cpu_id.starts_with("0x") ? record::leading_number(cpu_id.substr(2), 16) : std::nullopt;
+  const auto id = cpu_id.starts_with("0x") ? leading_number(cpu_id.substr(2), 16) : std::nullopt;
   if (!id) return "";
   return fmt::format("processor\t: 0\nCPU implementer\t: {:#04x}\nCPU part\t: {:#05x}\n", *id >> 24 & 0xff,
                      *id >> 4 & 0xfff);
@@ -65,7 +65,7 @@ bool is_same_cpu(const PerfFacts& facts, const experiment::Host& here) {
   const auto has = [&](std::string_view key, std::string_view value) {
     return here.cpuinfo.find(fmt::format("{}\t: {}\n", key, value)) != std::string::npos;
   };
-  const std::vector<std::string_view> id = record::split(facts.cpu_id, ',');
+  const std::vector<std::string_view> id = split(facts.cpu_id, ',');
   return id.size() >= 3 && has("model name", facts.cpu_description) && has("cpu family", id[1]) &&
          has("model\t", id[2]);
 }

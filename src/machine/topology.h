@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "support/cpus.h"
+
 namespace loopglass::machine {
 
 struct Cache {
@@ -19,12 +21,9 @@ struct Topology {
   std::vector<Cache> caches;    // The data caches of the first, nearest first.
 };
 
-/// The hardware threads that this one may run on.
-std::vector<unsigned> allowed_cpus();
-
 /// Where the system does not describe its caches, it is given small, common ones.
 Topology read_topology(std::span<const unsigned> cpus,
-                       const std::filesystem::path& folder = "/sys/devices/system/cpu");
+                       const std::filesystem::path& folder = system_cpu_folder);
 
 /// What can be allocated without swapping or passing the control group's limit.
 std::uint64_t available_memory_bytes();

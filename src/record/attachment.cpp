@@ -5,6 +5,7 @@
 #include "record/perf_sampler.h"
 #include "record/program.h"
 #include "record/timer_sampler.h"
+#include "support/cpus.h"
 
 namespace loopglass::record {
 namespace {
@@ -16,7 +17,7 @@ SamplingPlan plan_for(const RecordRequest& request, const std::optional<JobPlace
   const auto cpus = static_cast<std::uint32_t>(plan.cpus.size());
   plan.ranks_on_node =
       std::max(1U, place->ranks_on_node.value_or(std::min(place->world_size.value_or(cpus), cpus)));
-  if (plan.ranks_on_node > 1) plan.cpus = allowed_cpus(0);
+  if (plan.ranks_on_node > 1) plan.cpus = allowed_cpus();
   return plan;
 }
 

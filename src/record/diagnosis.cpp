@@ -7,6 +7,7 @@
 #include "record/proc.h"
 #include "record/ring_shapes.h"
 #include "record/timer_sampler.h"
+#include "support/cpus.h"
 #include "support/error.h"
 #include "support/text.h"
 

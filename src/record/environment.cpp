@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "record/text.h"
+#include "support/text.h"
 
 namespace loopglass::record {
 namespace {

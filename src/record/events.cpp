@@ -6,7 +6,6 @@
 #include <array>
 
 #include "record/event_names.h"
-#include "record/text.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -1,18 +1,14 @@
 #include "record/host.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/prctl.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 #include <array>
-#include <set>
 
-#include "record/proc.h"
-#include "record/text.h"
+#include "support/cpus.h"
 #include "support/descriptor.h"
-#include "support/files.h"
 
 namespace loopglass::record {
 namespace {
@@ -36,25 +32,13 @@ std::string first_processor() {
   return text;
 }
 
-std::string cpu_file(unsigned cpu, std::string_view name) {
-  return try_read_file(fmt::format("/sys/devices/system/cpu/cpu{}/{}", cpu, name)).value_or("");
-}
-
-std::uint32_t count_cores(const std::vector<unsigned>& cpus) {
-  std::set<std::uint64_t> first_siblings;
-  for (const unsigned cpu : cpus)
-    first_siblings.insert(leading_number(cpu_file(cpu, "topology/thread_siblings_list")).value_or(cpu));
-  return first_siblings.size();
-}
-
 std::vector<std::uint64_t> data_cache_bytes(unsigned cpu) {
   std::vector<std::uint64_t> sizes;
-  for (int index = 0;; ++index) {
-    const auto size_kib = leading_number(cpu_file(cpu, fmt::format("cache/index{}/size", index)));
-    if (!size_kib) return sizes;
-    if (!cpu_file(cpu, fmt::format("cache/index{}/type", index)).starts_with("Instruction"))
-      sizes.push_back(*size_kib * 1024);
+  for (const DataCache& cache : data_caches_of(cpu)) {
+    if (cache.size_bytes == 0) break;
+    sizes.push_back(cache.size_bytes);
   }
+  return sizes;
 }
 
 std::uint32_t sve_vector_bits() {
@@ -68,12 +52,12 @@ experiment::Host describe_host() {
   utsname system{};
   ::uname(&system);
   const std::vector<unsigned> online = online_cpus();
-  const std::vector<unsigned> allowed = allowed_cpus(0);
+  const std::vector<unsigned> allowed = allowed_cpus();
   return {.name = system.nodename,
           .cpuinfo = first_processor(),
           .kernel = system.release,
           .logical_cpus = static_cast<std::uint32_t>(online.size()),
-          .physical_cores = count_cores(online),
+          .physical_cores = static_cast<std::uint32_t>(one_cpu_per_core(online).size()),
           .allowed_cpus = static_cast<std::uint32_t>(allowed.size()),
           .vector_bits = sve_vector_bits(),
           .data_cache_bytes = data_cache_bytes(allowed.empty() ? 0 : allowed.front())};

@@ -4,7 +4,7 @@
 #include <array>
 #include <limits>
 
-#include "record/text.h"
+#include "support/text.h"
 
 namespace loopglass::record {
 namespace {

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "record/proc.h"
+#include "support/cpus.h"
 #include "support/files.h"
 
 namespace loopglass::record {

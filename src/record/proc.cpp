@@ -1,14 +1,10 @@
 #include "record/proc.h"
 
 #include <fmt/core.h>
-#include <sched.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-
-#include "record/text.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace loopglass::record {
 namespace {
@@ -53,34 +49,6 @@ std::optional<CpuTimes> process_cpu_times(std::uint32_t pid) {
 
 std::optional<CpuTimes> thread_cpu_times(std::uint32_t pid, std::uint32_t tid) {
   return read_times(fmt::format("/proc/{}/task/{}/stat", pid, tid), false);
-}
-
-std::vector<unsigned> allowed_cpus(std::uint32_t tid) {
-  std::array<cpu_set_t, 8> mask{};  // One cpu_set_t holds only 1,024 CPUs; the kernel knows up to 8,192.
-  if (::sched_getaffinity(static_cast<pid_t>(tid), sizeof mask, mask.data()) != 0) return {};
-  const std::size_t count = CPU_COUNT_S(sizeof mask, mask.data());
-  std::vector<unsigned> cpus;
-  for (unsigned cpu = 0; cpus.size() < count; ++cpu) {
-    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
-  }
-  return cpus;
-}
-
-std::vector<unsigned> online_cpus() {
-  const std::string list = try_read_file("/sys/devices/system/cpu/online").value_or("");
-  std::vector<unsigned> cpus;
-  for (const std::string_view range : split(list, ',')) {
-    const auto ends = split(range, '-');
-    const auto first = leading_number(ends.front());
-    const auto last = leading_number(ends.back());
-    if (!first || !last) continue;
-    for (auto cpu = *first; cpu <= *last; ++cpu) cpus.push_back(static_cast<unsigned>(cpu));
-  }
-  // Containers can show a list that is not the kernel's.
-  for (const unsigned cpu : allowed_cpus(0)) {
-    if (std::ranges::find(cpus, cpu) == cpus.end()) cpus.push_back(cpu);
-  }
-  return cpus;
 }
 
 std::optional<std::int64_t> kernel_setting(std::string_view name) {

@@ -22,10 +22,6 @@ std::vector<std::uint32_t> descendants_of(std::uint32_t pid);
 std::optional<CpuTimes> process_cpu_times(std::uint32_t pid);
 std::optional<CpuTimes> thread_cpu_times(std::uint32_t pid, std::uint32_t tid);
 
-/// The CPUs on which a thread may run; 0 is the caller. Empty if the thread is gone.
-std::vector<unsigned> allowed_cpus(std::uint32_t tid);
-std::vector<unsigned> online_cpus();
-
 /// A setting of /proc/sys/kernel.
 std::optional<std::int64_t> kernel_setting(std::string_view name);
 

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "record/proc.h"
+#include "support/cpus.h"
 
 namespace loopglass::record {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "agent/timer/channel.h"
 #include "record/agent_library.h"
-#include "record/text.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace loopglass::record {
 namespace {

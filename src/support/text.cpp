@@ -1,10 +1,11 @@
 #include "support/text.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
 #include <vector>
 
 namespace loopglass {
@@ -31,12 +32,25 @@ std::string counted_noun(std::uint64_t count, std::string_view noun) {
 std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
+  return fmt::to_string(fmt::join(parts, separator));
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  for (;;) {
+    const std::size_t end = text.find(separator);
+    pieces.push_back(text.substr(0, end));
+    if (end == std::string_view::npos) return pieces;
+    text.remove_prefix(end + 1);
   }
-  return text;
+}
+
+std::optional<std::uint64_t> leading_number(std::string_view text, int base) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  std::uint64_t number = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), number, base).ec != std::errc())
+    return std::nullopt;
+  return number;
 }
 
 std::string shell_words(std::span<const std::string> words) {

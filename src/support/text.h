@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace loopglass {
 
@@ -14,6 +16,12 @@ std::string counted_noun(std::uint64_t count, std::string_view noun);
 std::string_view file_name(std::string_view path);
 
 std::string join(std::span<const std::string> parts, std::string_view separator);
+
+/// Keeps empty pieces.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The digits at the start of the text, after any blanks.
+std::optional<std::uint64_t> leading_number(std::string_view text, int base = 10);
 
 /// A command as it could be typed into a shell.
 std::string shell_words(std::span<const std::string> words);
