@@ -3,14 +3,13 @@
 #include <zlib.h>
 
 #include "binary/compression.h"
+#include "support/build_id.h"
 #include "support/error.h"
 
 namespace loopglass::binary {
 namespace {
 
 using std::filesystem::path;
-
-constexpr std::string_view system_debug_folder = "/usr/lib/debug";
 
 template <class Predicate>
 std::unique_ptr<ElfFile> first_match(const std::vector<path>& candidates, Predicate matches) {
@@ -21,7 +20,7 @@ std::unique_ptr<ElfFile> first_match(const std::vector<path>& candidates, Predic
 
 std::vector<path> paths_by_build_id(const std::string& id, const ModuleOptions& options) {
   if (id.size() <= 2) return {};
-  const path in_tree = path(".build-id") / id.substr(0, 2) / (id.substr(2) + ".debug");
+  const path in_tree = build_id_stem(id) += ".debug";
   if (!options.debug_folder) return {system_debug_folder / in_tree};
   const path& folder = *options.debug_folder;
   return {folder / in_tree, folder / in_tree.filename(), folder / (id + ".debug"),
@@ -67,8 +66,7 @@ std::unique_ptr<ElfFile> find_debug_file(const ElfFile& file, const ModuleOption
     const path name = path(string_at(link->bytes, 0)).filename();
     checksum = value_at<std::uint32_t>(link->bytes, link->bytes.size() - 4);
     for (const path& folder : nearby_folders(file, options))
-      for (const path& place : {folder, folder / ".debug", system_debug_folder / folder.relative_path()})
-        candidates.push_back(place / name);
+      for (path& place : debug_link_paths(folder, name)) candidates.push_back(std::move(place));
   }
   return first_match(candidates, [&](const ElfFile& other) {
     if (other.bytes().size() == file.bytes().size() && !has_dwarf(other)) return false;  // The module itself.

@@ -1,6 +1,6 @@
 #include "binary/debug_tables.h"
 
-#include "binary/elf_file.h"
+#include "support/byte_tables.h"
 
 namespace loopglass::binary {
 namespace {

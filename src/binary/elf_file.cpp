@@ -2,24 +2,11 @@
 
 #include <algorithm>
 
+#include "support/build_id.h"
 #include "support/error.h"
 
 namespace loopglass::binary {
 namespace {
-
-Bytes build_id_in(Bytes notes) {
-  const auto padded = [](std::size_t size) { return (size + 3) & ~std::size_t{3}; };
-  std::size_t offset = 0;
-  while (const auto note = value_at<Elf64_Nhdr>(notes, offset)) {
-    const std::size_t owner = offset + sizeof *note;
-    const std::size_t content = owner + padded(note->n_namesz);
-    if (content + note->n_descsz > notes.size()) break;
-    if (note->n_type == NT_GNU_BUILD_ID && string_at(notes, owner) == "GNU")
-      return notes.subspan(content, note->n_descsz);
-    offset = content + padded(note->n_descsz);
-  }
-  return {};
-}
 
 const Section* first_of_type(std::span<const Section> sections, std::uint32_t type) {
   const auto found = std::ranges::find(sections, type, [](const Section& one) { return one.header.sh_type; });
@@ -27,18 +14,6 @@ const Section* first_of_type(std::span<const Section> sections, std::uint32_t ty
 }
 
 }  // namespace
-
-std::string_view string_at(Bytes table, std::size_t offset) {
-  if (offset >= table.size()) return {};
-  const std::string_view rest = text_of(table.subspan(offset));
-  return rest.substr(0, rest.find('\0'));
-}
-
-std::string in_hex(Bytes bytes) {
-  std::string text;
-  for (const std::uint8_t byte : bytes) text += fmt::format("{:02x}", byte);
-  return text;
-}
 
 ElfFile::ElfFile(const std::filesystem::path& path)
     : name_(path.string()), mapping_(path), bytes_(mapping_->bytes()) {
@@ -147,12 +122,14 @@ std::vector<Symbol> ElfFile::symbols(std::uint32_t type) const {
 }
 
 std::string ElfFile::build_id() const {
-  Bytes id;
+  std::string id;
   for (const Section& section : sections_)
-    if (id.empty() && section.header.sh_type == SHT_NOTE) id = build_id_in(section.bytes);
+    if (id.empty() && section.header.sh_type == SHT_NOTE)
+      id = build_id_in(section.bytes, section.header.sh_addralign);
   for (const Segment& segment : segments_)
-    if (id.empty() && segment.header.p_type == PT_NOTE) id = build_id_in(segment.bytes);
-  return in_hex(id);
+    if (id.empty() && segment.header.p_type == PT_NOTE)
+      id = build_id_in(segment.bytes, segment.header.p_align);
+  return id;
 }
 
 }  // namespace loopglass::binary

@@ -11,6 +11,7 @@
 
 #include "support/address.h"
 #include "support/architecture.h"
+#include "support/byte_tables.h"
 #include "support/bytes.h"
 #include "support/files.h"
 
@@ -55,7 +56,6 @@ class ElfFile {
   Bytes bytes() const { return bytes_; }
   Architecture architecture() const { return architecture_; }
   bool is_object_file() const { return header_.e_type == ET_REL; }
-  const Elf64_Ehdr& header() const { return header_; }
   std::span<const Section> sections() const { return sections_; }
   std::span<const Segment> segments() const { return segments_; }
 
@@ -87,27 +87,5 @@ class ElfFile {
   std::vector<Section> sections_;
   std::vector<Segment> segments_;
 };
-
-/// The whole entries of a table, which need not be aligned.
-template <class Entry>
-std::vector<Entry> entries_of(Bytes table) {
-  std::vector<Entry> entries(table.size() / sizeof(Entry));
-  if (!entries.empty()) std::memcpy(entries.data(), table.data(), entries.size() * sizeof(Entry));
-  return entries;
-}
-
-/// The value at `offset`, if it lies inside.
-template <class T>
-std::optional<T> value_at(Bytes bytes, std::size_t offset) {
-  if (offset > bytes.size() || bytes.size() - offset < sizeof(T)) return std::nullopt;
-  T value;
-  std::memcpy(&value, bytes.data() + offset, sizeof value);
-  return value;
-}
-
-/// The text from `offset` to the next zero byte; empty if that is outside the table.
-std::string_view string_at(Bytes table, std::size_t offset);
-
-std::string in_hex(Bytes bytes);
 
 }  // namespace loopglass::binary

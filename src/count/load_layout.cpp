@@ -1,7 +1,5 @@
 #include "count/load_layout.h"
 
-#include <elf.h>
-
 #include <algorithm>
 
 #include "support/error.h"
@@ -12,13 +10,9 @@ namespace {
 constexpr std::size_t head_bytes = 1024;
 
 bool has_text_relocations(Bytes dynamic_section) {
-  ByteReader reader(dynamic_section, "its dynamic section");
-  while (reader.remaining() >= sizeof(Elf64_Dyn)) {
-    const auto entry = reader.read<Elf64_Dyn>();
-    if (entry.d_tag == DT_TEXTREL || (entry.d_tag == DT_FLAGS && (entry.d_un.d_val & DF_TEXTREL) != 0))
-      return true;
-  }
-  return false;
+  return std::ranges::any_of(entries_of<Elf64_Dyn>(dynamic_section), [](Elf64_Dyn entry) {
+    return entry.d_tag == DT_TEXTREL || (entry.d_tag == DT_FLAGS && (entry.d_un.d_val & DF_TEXTREL) != 0);
+  });
 }
 
 }  // namespace
@@ -29,16 +23,11 @@ FileOffset LoadLayout::offset_of_code(LinkAddress address) const {
   fail("Its module has no code at {:#x}.", address.value);
 }
 
-LoadLayout read_load_layout(Bytes file) {
-  ByteReader reader(file, "its module");
-  const auto header = reader.read<Elf64_Ehdr>();
+LoadLayout read_load_layout(const binary::ElfFile& file) {
   LoadLayout layout;
-  for (std::size_t i = 0; i < header.e_phnum; ++i) {
-    reader.seek(header.e_phoff + i * sizeof(Elf64_Phdr));
-    const auto segment = reader.read<Elf64_Phdr>();
+  for (const auto& [segment, bytes] : file.segments()) {
     if (segment.p_type != PT_LOAD && segment.p_type != PT_DYNAMIC) continue;
-    reader.seek(segment.p_offset);
-    const LoadedBytes loaded{{segment.p_vaddr}, {segment.p_offset}, reader.take(segment.p_filesz)};
+    const LoadedBytes loaded{{segment.p_vaddr}, {segment.p_offset}, bytes};
     if (segment.p_type == PT_DYNAMIC) {
       if (has_text_relocations(loaded.bytes))
         fail("Its module has text relocations. Compile all of it with -fPIC.");

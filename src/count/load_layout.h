@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "binary/elf_file.h"
 #include "support/address.h"
 #include "support/bytes.h"
 
@@ -25,6 +26,6 @@ struct LoadLayout {
 };
 
 /// Throws Error, with the reason, if the code of this ELF file cannot be patched.
-LoadLayout read_load_layout(Bytes file);
+LoadLayout read_load_layout(const binary::ElfFile& file);
 
 }  // namespace loopglass::count

@@ -5,7 +5,6 @@
 #include "count/x86/instrument.h"
 #include "count/x86/module_scan.h"
 #include "support/error.h"
-#include "support/files.h"
 
 namespace loopglass::count {
 namespace {
@@ -47,8 +46,8 @@ std::optional<layout::ModulePlan> plan_module(const Target& target, std::span<Fu
   if (module.is_statically_linked())
     fail(
         "Its program is linked statically, so the counting agent cannot be loaded. Link it without -static.");
-  const MappedFile file(module.path());
-  const LoadLayout loaded = read_load_layout(file.bytes());
+  const binary::ElfFile file(module.path());
+  const LoadLayout loaded = read_load_layout(file);
   if (x86::sets_gs(module, loaded))
     throw ProgramRefusal("The program uses the %gs segment, which counting needs.");
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "support/build_id.h"
+
 namespace loopglass::experiment {
 namespace {
 namespace fs = std::filesystem;
-
-constexpr std::string_view system_debug_folder = "/usr/lib/debug";
 
 bool is_file(const fs::path& path) {
   std::error_code ignored;
@@ -19,13 +19,9 @@ std::string first_string(const std::string& section) { return section.substr(0, 
 std::optional<fs::path> separate_debug_file(const ElfFile& elf, const fs::path& path) {
   std::vector<fs::path> places;
   if (const std::string id = elf.build_id(); id.size() > 2)
-    places.push_back(fs::path(system_debug_folder) / ".build-id" / id.substr(0, 2) /
-                     (id.substr(2) + ".debug"));
-  if (const std::string name = first_string(elf.section(".gnu_debuglink")); !name.empty()) {
-    const fs::path folder = path.parent_path();
-    places.insert(places.end(), {folder / name, folder / ".debug" / name,
-                                 system_debug_folder / folder.relative_path() / name});
-  }
+    places.push_back(system_debug_folder / (build_id_stem(id) += ".debug"));
+  if (const std::string name = first_string(elf.section(".gnu_debuglink")); !name.empty())
+    for (fs::path& place : debug_link_paths(path.parent_path(), name)) places.push_back(std::move(place));
   const auto found =
       std::ranges::find_if(places, [&](const fs::path& place) { return place != path && is_file(place); });
   return found == places.end() ? std::nullopt : std::optional(*found);

@@ -8,6 +8,7 @@
 #include "import/perf_host.h"
 #include "import/perf_timing.h"
 #include "record/collector.h"
+#include "support/build_id.h"
 #include "support/files.h"
 
 namespace loopglass::import {
@@ -46,8 +47,7 @@ void offer_perfs_copies(const PerfFacts& facts, experiment::ModuleKeeper& keeper
   if (home == nullptr) return;
   for (const auto& [path, id] : facts.build_ids) {
     if (id.size() <= 2 || !path.starts_with('/') || experiment::module_key(path) == id) continue;
-    keeper.identify({.path = fs::path(home) / ".debug/.build-id" / id.substr(0, 2) / id.substr(2) / "elf",
-                     .build_id = id});
+    keeper.identify({.path = fs::path(home) / ".debug" / build_id_stem(id) / "elf", .build_id = id});
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "experiment/elf_file.h"
 #include "import/perf_stream.h"
+#include "support/build_id.h"
 #include "support/error.h"
 
 namespace loopglass::import {
@@ -62,7 +62,7 @@ void read_build_ids(ByteReader records, std::map<std::string, std::string>& ids)
       for (size = longest_id_bytes; size > 8 && text_of(field.subspan(size - 4, 4)) == std::string(4, '\0');)
         size -= 4;
     }
-    ids[std::string(record.c_string())] = experiment::hex_of(text_of(field.first(size)));
+    ids[std::string(record.c_string())] = in_hex(field.first(size));
   }
 }
 

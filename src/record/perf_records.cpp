@@ -6,7 +6,7 @@
 #include <bit>
 #include <utility>
 
-#include "experiment/elf_file.h"
+#include "support/build_id.h"
 
 namespace loopglass::record {
 namespace {
@@ -131,7 +131,7 @@ CodeMapped read_mapping(Fields& fields, const perf_event_header& header) {
     ByteReader identity(fields.take(24), "a perf mapping record");
     if ((header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
       const std::uint8_t size = identity.take(4)[0];
-      mapping.build_id = experiment::hex_of(text_of(identity.take(size)));
+      mapping.build_id = in_hex(identity.take(size));
     } else {
       identity.seek(8);
       mapping.inode = identity.read<uint64_t>();

@@ -4,6 +4,7 @@
 
 #include "record/observation.h"
 #include "record/unwind/frame_rule.h"
+#include "support/byte_tables.h"
 
 namespace loopglass::record {
 
@@ -13,11 +14,7 @@ struct StackCopy {
   Bytes bytes;
 
   std::optional<std::uint64_t> word_at(std::uint64_t address) const {
-    const std::uint64_t offset = address - base;
-    std::uint64_t word = 0;
-    if (offset > bytes.size() || bytes.size() - offset < sizeof word) return std::nullopt;
-    std::memcpy(&word, &bytes[offset], sizeof word);
-    return word;
+    return value_at<std::uint64_t>(bytes, address - base);
   }
 };
 

@@ -49,11 +49,12 @@ struct Row {
 
 class Interpreter {
  public:
-  Interpreter(const FrameProgram& program, LinkAddress target)
-      : program_(program), target_(target), at_(program.start) {
-    run(program.common_instructions);
+  Interpreter(const eh_frame::CommonEntry& common, const eh_frame::FunctionEntry& function,
+              LinkAddress target)
+      : common_(common), target_(target), at_(function.range.begin) {
+    run(common.instructions);
     initial_ = row_;
-    run(program.instructions);
+    run(function.instructions);
   }
 
   const Row& row() const { return row_; }
@@ -124,8 +125,8 @@ class Interpreter {
     return {kind, 0, 0, {bytes.begin(), bytes.end()}};
   }
 
-  uint64_t scaled(uint64_t factor) const { return factor * static_cast<uint64_t>(program_.data_alignment); }
-  void advance(uint64_t delta) { at_ = at_ + delta * program_.code_alignment; }
+  uint64_t scaled(uint64_t factor) const { return factor * static_cast<uint64_t>(common_.data_alignment); }
+  void advance(uint64_t delta) { at_ = at_ + delta * common_.code_alignment; }
   void set(uint64_t number, ValueRule rule) {
     if (number < general_registers) row_.registers[number] = std::move(rule);
   }
@@ -133,7 +134,7 @@ class Interpreter {
     if (number < general_registers) row_.registers[number] = initial_.registers[number];
   }
 
-  const FrameProgram& program_;
+  const eh_frame::CommonEntry& common_;
   LinkAddress target_;
   LinkAddress at_;
   ByteReader in_{{}, ""};
@@ -144,11 +145,12 @@ class Interpreter {
 
 }  // namespace
 
-FrameRule frame_rule_at(const FrameProgram& program, LinkAddress address) {
-  const Interpreter interpreter(program, address);
+FrameRule frame_rule_at(const eh_frame::CommonEntry& common, const eh_frame::FunctionEntry& function,
+                        LinkAddress address) {
+  const Interpreter interpreter(common, function, address);
   FrameRule rule{.cfa = interpreter.row().cfa,
-                 .return_register = static_cast<std::uint8_t>(program.return_register % general_registers),
-                 .is_signal_frame = program.is_signal_frame};
+                 .return_register = static_cast<std::uint8_t>(common.return_register % general_registers),
+                 .is_signal_frame = common.is_signal_frame};
   for (std::size_t number = 0; number < general_registers; ++number) {
     const ValueRule& saved = interpreter.row().registers[number];
     if (saved.kind != Kind::unchanged) rule.saved.push_back({static_cast<std::uint8_t>(number), saved});

@@ -3,8 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "support/address.h"
-#include "support/bytes.h"
+#include "support/eh_frame.h"
 
 // DWARF call frame information (DWARF 5, section 6.4): how to find the caller's registers at one instruction.
 namespace loopglass::record {
@@ -39,18 +38,8 @@ struct FrameRule {
   bool is_signal_frame = false;  // Its "caller" was interrupted at any instruction, and made no call.
 };
 
-/// A function's instructions, and what its common entry adds to them.
-struct FrameProgram {
-  LinkAddress start;
-  Bytes common_instructions;
-  Bytes instructions;
-  std::uint64_t code_alignment = 1;
-  std::int64_t data_alignment = 1;
-  std::uint64_t return_register = 0;
-  bool is_signal_frame = false;
-};
-
-/// Runs the program up to the address. Throws Error if it is damaged or uses an unknown instruction.
-FrameRule frame_rule_at(const FrameProgram& program, LinkAddress address);
+/// Runs the entries' instructions up to the address. Throws Error for one that is damaged or unknown.
+FrameRule frame_rule_at(const eh_frame::CommonEntry& common, const eh_frame::FunctionEntry& function,
+                        LinkAddress address);
 
 }  // namespace loopglass::record
