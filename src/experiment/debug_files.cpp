@@ -16,14 +16,22 @@ bool is_file(const fs::path& path) {
 
 std::string first_string(const std::string& section) { return section.substr(0, section.find('\0')); }
 
+/// An earlier build may have left its debug file in a place that is searched first.
+bool may_be_of_build(const fs::path& path, const std::string& id) {
+  const std::optional<OpenFile> file = OpenFile::open(path);
+  if (!file) return false;
+  const std::string own_id = ElfFile(*file).build_id();
+  return own_id.empty() || own_id == id;
+}
+
 std::optional<fs::path> separate_debug_file(const ElfFile& elf, const fs::path& path) {
   std::vector<fs::path> places;
-  if (const std::string id = elf.build_id(); id.size() > 2)
-    places.push_back(system_debug_folder / (build_id_stem(id) += ".debug"));
+  const std::string id = elf.build_id();
+  if (id.size() > 2) places.push_back(system_debug_folder / (build_id_stem(id) += ".debug"));
   if (const std::string name = first_string(elf.section(".gnu_debuglink")); !name.empty())
     for (fs::path& place : debug_link_paths(path.parent_path(), name)) places.push_back(std::move(place));
-  const auto found =
-      std::ranges::find_if(places, [&](const fs::path& place) { return place != path && is_file(place); });
+  const auto found = std::ranges::find_if(
+      places, [&](const fs::path& place) { return place != path && may_be_of_build(place, id); });
   return found == places.end() ? std::nullopt : std::optional(*found);
 }
 

@@ -116,6 +116,17 @@ TEST_F(Keeper, KeepsALinkedDebugFileAndSplitDwarfEvenWhereNamesRepeat) {
               UnorderedElementsAre("app.debug", "unit.dwo", "1/unit.dwo"));
 }
 
+TEST_F(Keeper, PassesOverTheDebugFileOfAnEarlierBuild) {
+  build("-g -Wl,--build-id");
+  scratch_.shell("objcopy --only-keep-debug app app.debug");
+  const fs::path app = build("-g -Wl,--build-id", 1);
+  scratch_.shell(
+      "mkdir .debug; objcopy --only-keep-debug app .debug/app.debug;"
+      "objcopy --strip-all --add-gnu-debuglink=.debug/app.debug app");
+  const fs::path kept = experiment_.find_module(keep(app)).value().debug_folder.value();
+  EXPECT_TRUE(read_file(kept / "app.debug") == read_file(scratch_ / ".debug/app.debug"));
+}
+
 TEST_F(Keeper, KeepsTheVdso) {
   const Module vdso = keeper_.identify_vdso();
   keeper_.note_use(vdso);
