@@ -104,8 +104,11 @@ Recorded record_program(const RecordRequest& request, const std::string& cpu_nam
   Recorded recorded{
       .folder = request.folder.empty() ? default_folder(request, place) : fs::path(request.folder),
       .under_launcher = place && place->world_size != 1U};
+  const Warn warn_and_note = [&](const std::string& sentence) {
+    warn(recorded.warnings.emplace_back(sentence));
+  };
   try {
-    run_and_record(request, place, cpu_name, warn, recorded);
+    run_and_record(request, place, cpu_name, warn_and_note, recorded);
     return recorded;
   } catch (const ProgramError&) {
     throw;
@@ -114,12 +117,11 @@ Recorded record_program(const RecordRequest& request, const std::string& cpu_nam
   } catch (const std::exception& error) {
     // A launcher ends the whole job when one rank fails.
     if (!recorded.under_launcher) throw;
-    warn(fmt::format("Rank {} runs without being profiled. {}", place->rank, error.what()));
+    warn_and_note(fmt::format("Rank {} runs without being profiled. {}", place->rank, error.what()));
   }
   Child child(request.command, current_environment());
   child.start();
   recorded.exit_status = child.wait().exit_status;
-  recorded.has_recording = false;
   return recorded;
 }
 

@@ -23,9 +23,9 @@ struct Recorded {
   std::filesystem::path folder;
   int exit_status = 0;
   bool under_launcher = false;  // This process is one of several ranks of a job.
-  bool has_recording = true;    // False for a rank that could only run its program.
   std::uint64_t samples = 0;
   std::uint64_t sampled_ns = 0;
+  std::vector<std::string> warnings;  // Those that the user has been given already.
 };
 
 /// Takes a warning for the user, as soon as it is known. Those that can be are kept in the recording too.

@@ -16,26 +16,35 @@
 namespace loopglass::workflow {
 namespace {
 
-void summarize(const std::filesystem::path& folder, ReportRequest request) {
-  const report::Report report = build_report(folder, request);
+/// The page keeps every warning; the terminal has had those in `given` already.
+void print_summary(report::Report& report, const std::vector<std::string>& given) {
+  std::vector<std::string> all_warnings = report.profile.warnings;
+  for (const std::string& sentence : given) std::erase(report.profile.warnings, sentence);
   report::TextOptions options = text_options_for(STDERR_FILENO);
   options.summary_only = true;
   std::cerr << '\n';
   write_text(std::cerr, report, options);
+  report.profile.warnings = std::move(all_warnings);
+}
+
+void summarize(const Recorded& recorded, ReportRequest request) {
+  report::Report report = build_report(recorded.folder, request);
+  print_summary(report, recorded.warnings);
   request.format = "html";
-  request.file = experiment::Experiment::open(folder).page_path();
+  request.file = experiment::Experiment::open(recorded.folder).page_path();
   write_report(report, request);
   std::cerr << "\nThe whole report: " << request.file << '\n';
 }
 
-void count_and_calibrate(const Recorded& recorded, const std::vector<std::string>& command,
+void count_and_calibrate(Recorded& recorded, const std::vector<std::string>& command,
                          const InputMark& input) {
   // A program that was interrupted, or crashed, must not be started again behind the user's back.
   if (recorded.exit_status > 128) return warn("A signal ended the program, so it is not run again to count.");
   say("the counting run starts.");
   attempt("Counting", [&] {
     rewind_input(input);
-    count(recorded.folder, command, warn);
+    count(recorded.folder, command,
+          [&](const std::string& sentence) { warn(recorded.warnings.emplace_back(sentence)); });
   });
   attempt("Measuring the machine", [&] {
     experiment::Experiment::open(recorded.folder).write_calibration(to_text(machine::cached_calibration()));
@@ -58,14 +67,14 @@ Recorded run(const RunRequest& request) {
     input = prepare_for_two_runs();
     say("with --count the program runs twice, and writes its files twice.");
   }
-  const Recorded recorded = record(request.record);
+  Recorded recorded = record(request.record);
   if (recorded.under_launcher) {
     const std::vector<std::string> next = {"loopglass", "report", recorded.folder};
     if (place->rank == 0) say("each rank only records. When the job has ended: " + shell_words(next));
     return recorded;
   }
   if (request.count) count_and_calibrate(recorded, request.record.command, input);
-  attempt("The report", [&] { summarize(recorded.folder, request.report); });
+  attempt("The report", [&] { summarize(recorded, request.report); });
   return recorded;
 }
 

@@ -76,6 +76,12 @@ def test_a_rebuilt_program_runs_unchanged_and_gives_no_counts(work, program):
     assert any("rebuilt" in warning for warning in work.report(experiment)["warnings"])
 
 
+def test_run_says_once_that_nothing_could_be_counted(work):
+    program = work.build("recording/burn.c", "gcc -O2 -static")
+    done = work.loopglass("run", "--count", "--sampler", "timer", "--", program, 0.01)
+    assert " ".join(done.stderr.split()).count("Nothing was counted") == 1
+
+
 def test_a_static_program_is_refused_with_the_reason(work):
     program = work.build("counted_work.c", "gcc -O1 -g -static")
     experiment = work.fresh("experiment")

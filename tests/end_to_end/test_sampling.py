@@ -77,6 +77,13 @@ def test_falls_back_to_the_timer_and_says_why(work):
     assert "PERFMON" in refusal.stderr
 
 
+def test_run_prints_a_warning_once_and_keeps_it_in_the_report(work):
+    denied = work.build("recording/deny_perf.c")
+    done = work.call(denied, work.executable, "run", "-o", "run", "--", work.build("recording/burn.c"), 0.1)
+    assert done.stderr.count("PERFMON") == 1
+    assert sum("PERFMON" in warning for warning in work.report("run")["warnings"]) == 1
+
+
 def test_says_that_the_timer_cannot_enter_a_static_program(work):
     _, done = record(work, [work.build("recording/burn.c", "gcc -O2 -static"), 0.02], "--sampler", "timer")
     assert "dynamically linked" in done.stderr
