@@ -21,8 +21,7 @@ struct MappedModule {
 };
 
 /// Names each module's build, and copies into the experiment those that the report will need: once for all
-/// ranks, in the background. For use by one thread; never
-/// throws.
+/// ranks, in the background. For use by one thread; never throws.
 class ModuleKeeper {
  public:
   explicit ModuleKeeper(std::filesystem::path folder);

@@ -6,15 +6,15 @@ namespace loopglass::flow {
 
 CycleFinder::CycleFinder(const Graph& graph) : graph_(graph), nodes_(graph.blocks.size()) {}
 
-std::vector<Region> CycleFinder::cycles_in(std::span<const BlockId> region) {
+std::vector<SortedBlocks> CycleFinder::cycles_in(std::span<const BlockId> region) {
   for (const BlockId block : region) {
     nodes_[block].order = 0;
     nodes_[block].is_pending = true;
   }
-  std::vector<Region> cycles;
+  std::vector<SortedBlocks> cycles;
   for (const BlockId block : region)
     if (nodes_[block].is_pending) search_from(block, cycles);
-  std::ranges::sort(cycles, {}, [](const Region& cycle) { return cycle.front(); });
+  std::ranges::sort(cycles, {}, [](const SortedBlocks& cycle) { return cycle.front(); });
   return cycles;
 }
 
@@ -23,7 +23,7 @@ bool CycleFinder::follows(BlockId from, BlockId to) const {
 }
 
 /// Tarjan's algorithm.
-void CycleFinder::search_from(BlockId start, std::vector<Region>& cycles) {
+void CycleFinder::search_from(BlockId start, std::vector<SortedBlocks>& cycles) {
   std::uint32_t visited = 0;
   const auto enter = [&](BlockId block) {
     nodes_[block].order = nodes_[block].lowest = ++visited;
@@ -54,7 +54,7 @@ void CycleFinder::search_from(BlockId start, std::vector<Region>& cycles) {
   }
 }
 
-void CycleFinder::take_component(BlockId root, std::vector<Region>& cycles) {
+void CycleFinder::take_component(BlockId root, std::vector<SortedBlocks>& cycles) {
   const auto first = std::find(stack_.rbegin(), stack_.rend(), root).base() - 1;
   const std::span<const BlockId> members(first, stack_.end());
   const bool repeats_itself =

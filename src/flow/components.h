@@ -7,8 +7,7 @@
 
 namespace loopglass::flow {
 
-/// Blocks in increasing order.
-using Region = std::vector<BlockId>;
+using SortedBlocks = std::vector<BlockId>;
 
 /// Finds the strongly connected parts of a graph, without recursion, in time that follows the region's size.
 class CycleFinder {
@@ -16,7 +15,7 @@ class CycleFinder {
   explicit CycleFinder(const Graph& graph);
 
   /// The largest sets of the region's blocks in which each block can get back to each, by first block.
-  std::vector<Region> cycles_in(std::span<const BlockId> region);
+  std::vector<SortedBlocks> cycles_in(std::span<const BlockId> region);
   /// From now on, leaves out the edges by which jump tables lead to `block`.
   void ignore_table_edges_to(BlockId block) { nodes_[block].ignores_tables = true; }
 
@@ -32,8 +31,8 @@ class CycleFinder {
     std::uint32_t next_successor = 0;
   };
 
-  void search_from(BlockId start, std::vector<Region>& cycles);
-  void take_component(BlockId root, std::vector<Region>& cycles);
+  void search_from(BlockId start, std::vector<SortedBlocks>& cycles);
+  void take_component(BlockId root, std::vector<SortedBlocks>& cycles);
   bool follows(BlockId from, BlockId to) const;
 
   const Graph& graph_;

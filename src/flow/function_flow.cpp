@@ -10,7 +10,6 @@
 #include "flow/final_calls.h"
 #include "flow/jump_tables.h"
 #include "flow/sweep.h"
-#include "support/error.h"
 
 namespace loopglass::flow {
 namespace {
@@ -41,7 +40,7 @@ class Recovery {
     }
     mark_reached();
     adopt_unreached_code();
-    if (graph_.problem.empty()) graph_.problem = first_problem();
+    graph_.problem = first_problem();
     keep_blocks(graph_, reached_);
     return std::move(graph_);
   }
@@ -49,11 +48,7 @@ class Recovery {
  private:
   void find_entries() {
     std::set<LinkAddress> pads;
-    try {
-      for (const binary::LandingPad& pad : code_.module.landing_pads(function_)) pads.insert(pad.pad);
-    } catch (const Error& error) {
-      graph_.problem = error.what();
-    }
+    for (const binary::LandingPad& pad : code_.module.landing_pads(function_)) pads.insert(pad.pad);
     pads.erase(function_.entry);
     connections_.entries = {function_.entry};
     connections_.entries.insert(connections_.entries.end(), pads.begin(), pads.end());

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t max_header_candidates = 24;
 
-Region without(Region region, BlockId block) {
+SortedBlocks without(SortedBlocks region, BlockId block) {
   std::erase(region, block);
   return region;
 }
@@ -28,7 +28,7 @@ class ForestBuilder {
   }
 
   LoopForest build() && {
-    Region all(graph_.blocks.size());
+    SortedBlocks all(graph_.blocks.size());
     std::iota(all.begin(), all.end(), 0);
     queue_cycles(all, std::nullopt, 1);
     while (!pending_.empty()) {
@@ -44,13 +44,13 @@ class ForestBuilder {
 
  private:
   struct Pending {
-    Region blocks;
+    SortedBlocks blocks;
     std::optional<LoopId> parent;
     unsigned depth = 0;
   };
 
-  void queue_cycles(const Region& region, std::optional<LoopId> parent, unsigned depth) {
-    std::vector<Region> cycles = finder_.cycles_in(region);
+  void queue_cycles(const SortedBlocks& region, std::optional<LoopId> parent, unsigned depth) {
+    std::vector<SortedBlocks> cycles = finder_.cycles_in(region);
     for (auto cycle = cycles.rbegin(); cycle != cycles.rend(); ++cycle)
       pending_.push_back({std::move(*cycle), parent, depth});
   }
@@ -149,7 +149,7 @@ class ForestBuilder {
 
   std::size_t blocks_left_in_cycles(const Loop& loop, BlockId header) {
     std::size_t count = 0;
-    for (const Region& cycle : finder_.cycles_in(without(loop.blocks, header))) count += cycle.size();
+    for (const SortedBlocks& cycle : finder_.cycles_in(without(loop.blocks, header))) count += cycle.size();
     return count;
   }
 

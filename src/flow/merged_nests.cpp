@@ -11,7 +11,7 @@ using BlockSet = std::set<BlockId>;
 constexpr std::size_t max_latches = 8;
 
 /// The blocks of `loop` that reach `latch` without passing the header.
-BlockSet cycle_through(const Graph& graph, const Region& loop, BlockId header, BlockId latch) {
+BlockSet cycle_through(const Graph& graph, const SortedBlocks& loop, BlockId header, BlockId latch) {
   BlockSet cycle{header};
   std::vector<BlockId> pending{latch};
   while (!pending.empty()) {
@@ -67,7 +67,8 @@ const isa::Instruction* closing_comparison(const Graph& graph, BlockId block) {
 }
 
 /// Whether the rest of the loop gives `counter` a value that owes nothing to its old one.
-bool is_restarted(const Graph& graph, const Region& loop, const BlockSet& inner, isa::Register counter) {
+bool is_restarted(const Graph& graph, const SortedBlocks& loop, const BlockSet& inner,
+                  isa::Register counter) {
   isa::RegisterSet copies;
   copies.insert(counter);
   isa::RegisterSet sources;
@@ -92,7 +93,7 @@ bool is_restarted(const Graph& graph, const Region& loop, const BlockSet& inner,
 
 }  // namespace
 
-std::optional<BlockId> find_outer_part(const Graph& graph, const Region& loop, BlockId header) {
+std::optional<BlockId> find_outer_part(const Graph& graph, const SortedBlocks& loop, BlockId header) {
   std::vector<BlockId> latches = graph.blocks[header].predecessors;
   std::erase_if(latches, [&](BlockId block) { return !std::ranges::binary_search(loop, block); });
   if (latches.size() < 2 || latches.size() > max_latches) return std::nullopt;

@@ -31,9 +31,8 @@ std::vector<std::string> caveats(const PerfTiming& timing, const experiment::Hos
   std::vector<std::string> sentences;
   if (timing.from_cycles)
     sentences.emplace_back(
-        "perf sampled cycles, so times are estimated from the run's typical clock rate. `perf record -e "
-        "cpu-clock` "
-        "measures them.");
+        "perf sampled cycles, so times are estimated from the run's typical clock rate. "
+        "`perf record -e cpu-clock` measures them.");
   if (timing.excludes_kernel) sentences.emplace_back("perf left out the time that was spent in the kernel.");
   if (host.cpu.empty() && host.cpuinfo.empty())
     sentences.emplace_back(

@@ -4,7 +4,7 @@
 
 namespace loopglass::isa {
 
-/// Whether `name` fits one of the space-separated `patterns`, in which ? is any character and * any text.
+/// Whether `name` fits one of the space-separated shell `patterns`.
 bool fits(std::string_view name, std::string_view patterns);
 
 template <class Value>

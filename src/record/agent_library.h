@@ -18,13 +18,11 @@ class AgentLibrary {
   /// `name` is the one given to loopglass_agent() in CMake. Throws Error if the library is not installed.
   explicit AgentLibrary(std::string_view name);
 
-  /// A path without the spaces and colons at which the loader splits LD_PRELOAD and LD_AUDIT.
-  const std::string& loader_path() const { return loader_path_; }
   void preload_in(Environment& environment) const;
 
  private:
   Descriptor file_;
-  std::string loader_path_;
+  std::string loader_path_;  // Without the spaces and colons at which the loader splits LD_PRELOAD.
 };
 
 }  // namespace loopglass::record

@@ -60,8 +60,7 @@ class Session {
     if (collector_.tasks().all_threads().empty() && header.sampler == experiment::Sampler::timer) {
       result.warnings.emplace_back(
           "The timer could not be loaded into the program, so there are no samples. It needs a dynamically "
-          "linked "
-          "program that is not set-uid; others need perf events (see `loopglass doctor`).");
+          "linked program that is not set-uid; others need perf events (see `loopglass doctor`).");
     }
     settle_kernel_time(collector_.tasks(), last,
                        last.lost_samples * 1'000'000'000 / header.requested_hz + last.throttled_ns);

@@ -51,7 +51,7 @@ void plan_address(const Sample& sample, Recipe& recipe) {
   const unsigned last = sample.operands.count() - 1;
   const std::string& address = sample.syntax.address;
   const Addressing plain = !sample.operands.is_register(last) ? Addressing::offset
-                           : fits(address, "[*,*]")           ? Addressing::fixed_index
+                           : fits(address, "\\[*,*]")         ? Addressing::fixed_index
                                                               : Addressing::base;
   recipe.addressing = look_up(addressings, sample.facts.name, plain);
   // A few ordered accesses step by their own size, and have no operand for it.
@@ -61,7 +61,7 @@ void plan_address(const Sample& sample, Recipe& recipe) {
     recipe.base_operand = last - (recipe.addressing == Addressing::extended_index ? 3 : 1);
 
   Access& access = *recipe.prototype.access;
-  if (fits(sample.facts.name, "*roW") || fits(address, "[z*.s*") ||
+  if (fits(sample.facts.name, "*roW") || fits(address, "\\[z*.s*") ||
       (plain == Addressing::fixed_index && fits(address, "*xtw*")))
     access.index_bits = 32;
   if (recipe.addressing != Addressing::fixed_index) return;
