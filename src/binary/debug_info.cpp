@@ -41,8 +41,6 @@ DebugInfo::DebugInfo(const Module& module, std::span<const Function* const> func
   for (const DebugTables::Unit& entry : tables.units) {
     CompileUnit& unit = state_->units.emplace_back(describe_producer(tables.texts[entry.producer]));
     unit.language = static_cast<Language>(entry.language);
-    unit.file = tables.texts[entry.file];
-    unit.directory = tables.texts[entry.directory];
   }
   for (const auto& [entry, unit] : tables.function_units) state_->unit_by_entry[entry] = &state_->units[unit];
   if (tables.problem.empty()) return;
@@ -71,7 +69,6 @@ std::vector<Frame> DebugInfo::frames_at(LinkAddress address) const {
     frame = {.function = tables.texts[scope.function],
              .file = tables.texts[place.file],
              .line = place.line,
-             .column = place.column,
              .instance = index + std::uint64_t{1},
              .is_lambda = scope.is_lambda != 0,
              .home = tables.texts[scope.home],

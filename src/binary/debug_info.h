@@ -20,8 +20,6 @@ struct CompileUnit {
   std::string compiler_name;       // "GNU Fortran2008 12.2.0"
   std::vector<std::string> flags;  // All that were recorded; clang records none unless asked.
   std::string options;  // For people: the compiler and its flags, without -march=native's expansion.
-  std::string file;
-  std::string directory;
 };
 
 /// Fills in the compiler and its options from DW_AT_producer, with any separately recorded flags appended.
@@ -29,14 +27,12 @@ CompileUnit describe_producer(std::string_view producer);
 
 /// One level of an instruction's inline chain. Its text lives as long as the DebugInfo.
 struct Frame {
-  std::string_view function;  // Short and readable: "lambda in sweep".
-  std::string_view file;      // Absolute and normalised where the compiler allows.
-  std::uint32_t line = 0;     // 0 where the compiler gave none.
-  std::uint32_t column = 0;
+  std::string_view function;   // Short and readable: "lambda in sweep".
+  std::string_view file;       // Absolute and normalised where the compiler allows.
+  std::uint32_t line = 0;      // 0 where the compiler gave none.
   std::uint64_t instance = 0;  // Tells apart two inlined copies of one function.
   bool is_lambda = false;
-  std::string_view
-      home;  // The named function that holds its text: "sweep" for that one's lambdas and regions.
+  std::string_view home;  // The named function that holds its text: "sweep" for its lambdas and regions.
   std::string_view build_directory;  // Where it was compiled.
 };
 

@@ -18,7 +18,6 @@ struct DebugTables {
   struct Place {
     Text file = 0;
     std::uint32_t line = 0;
-    std::uint32_t column = 0;
   };
   /// A function's own code, or one inlined copy of a function.
   struct Scope {
@@ -37,8 +36,6 @@ struct DebugTables {
   };
   struct Unit {
     Text producer = 0;
-    Text file = 0;
-    Text directory = 0;
     std::uint32_t language = 0;  // A Language.
   };
   struct FunctionUnit {

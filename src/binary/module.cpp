@@ -70,11 +70,6 @@ bool Module::is_statically_linked() const {
          });
 }
 
-std::optional<std::filesystem::path> Module::debug_file() const {
-  if (!state_->debug_file) return std::nullopt;
-  return state_->debug_file->name();
-}
-
 std::optional<LinkAddress> Module::link_address(FileOffset offset) const {
   for (const Segment& segment : state_->file.segments()) {
     const std::uint64_t inside = offset.value - segment.header.p_offset;

@@ -51,10 +51,7 @@ class Module {
   /// In hex; empty if it has none.
   const std::string& build_id() const;
   bool is_statically_linked() const;
-  /// The separate file with its debug information, if one was found. A copy of it in
-  /// ModuleOptions::debug_folder is found again under the same file name.
-  std::optional<std::filesystem::path> debug_file() const;
-  /// Whether it, or its debug file, has DWARF. This reads none.
+  /// Whether it, or its separate debug file, has DWARF. This reads none.
   bool has_debug_info() const;
 
   std::optional<LinkAddress> link_address(FileOffset offset) const;

@@ -116,6 +116,9 @@ struct Paging {
   std::uint64_t most_resident_bytes = 0;  // Of the largest process.
 };
 
+/// In Totals::exit_status: the run ended, but the tool that recorded it did not note how.
+inline constexpr int unknown_exit_status = -1;
+
 /// Rewritten at each flush, so a killed job keeps the latest.
 struct Totals {
   std::uint64_t wall_ns = 0;

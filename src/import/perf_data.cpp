@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "experiment/exit_status.h"
 #include "experiment/folder.h"
 #include "import/perf_host.h"
 #include "import/perf_timing.h"

@@ -77,6 +77,16 @@ fs::path cache_path(const Calibration& host) {
 
 fs::path host_cache_path() { return cache_path(identify_host(read_topology(allowed_cpus()))); }
 
+/// Empty if it is missing or damaged.
+std::optional<Calibration> stored_calibration() {
+  const auto text = try_read_file(host_cache_path());
+  try {
+    return text ? std::optional(parse_calibration(*text)) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 /// The cache only saves time, so a home that is full or read-only is no error.
 bool try_store(const fs::path& path, const Calibration& calibration) {
   std::error_code problem;
@@ -111,15 +121,6 @@ Calibration calibrate() {
         std::max(level.all_cores_read_bytes_per_s, level.core_read_bytes_per_s);
   }
   return calibration;
-}
-
-std::optional<Calibration> stored_calibration() {
-  const auto text = try_read_file(host_cache_path());
-  try {
-    return text ? std::optional(parse_calibration(*text)) : std::nullopt;
-  } catch (const Error&) {
-    return std::nullopt;
-  }
 }
 
 Calibration cached_calibration(bool refresh) {

@@ -43,8 +43,6 @@ struct Calibration {
 
 /// Measures this host, in about two seconds.
 Calibration calibrate();
-/// The host's calibration, if the user's cache holds a sound one. It measures nothing.
-std::optional<Calibration> stored_calibration();
 /// The host's calibration from the user's cache, measured first if it is not there or `refresh` is set.
 Calibration cached_calibration(bool refresh = false);
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "experiment/exit_status.h"
 #include "support/text.h"
 
 namespace loopglass::profile {

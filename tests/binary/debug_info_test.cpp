@@ -73,7 +73,6 @@ TEST_P(Formats, GiveInlineChainsAndTheUnit) {
   const CompileUnit* unit = debug.unit_of(function_named(module, "work"));
   ASSERT_NE(unit, nullptr);
   EXPECT_EQ(unit->language, Language::cpp);
-  EXPECT_EQ(unit->file, scratch / "p.cpp");
   EXPECT_EQ(unit->compiler,
             std::string_view(GetParam()).starts_with("clang") ? Compiler::clang : Compiler::gcc);
 }

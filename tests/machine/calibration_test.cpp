@@ -73,7 +73,6 @@ TEST(WorkingSets, TakeAQuarterOfTheFreeMemoryAtMost) {
 TEST(Calibration, MeasuresThisHostOnceAndThenReadsItsCache) {
   const testing::Scratch cache;
   setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
-  EXPECT_FALSE(stored_calibration());
   const Calibration host = cached_calibration();
   EXPECT_EQ(host.cpu, host_cpu_name());
   EXPECT_GT(host.clock_hz, 2e8);
@@ -86,7 +85,9 @@ TEST(Calibration, MeasuresThisHostOnceAndThenReadsItsCache) {
   EXPECT_EQ(to_text(cached_calibration()), to_text(host));
 
   cache.shell("truncate -s 60 loopglass/*");
-  EXPECT_FALSE(stored_calibration());
+  const std::string measured_again = to_text(cached_calibration());
+  EXPECT_NE(measured_again, to_text(host));
+  EXPECT_EQ(cache.shell("cat loopglass/*"), measured_again);
 }
 
 }  // namespace

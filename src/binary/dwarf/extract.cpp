@@ -127,7 +127,7 @@ class Extractor {
     unit.lines = sources_.main().getLineTableForUnit(&linked);
     unit.directory = sources_.text(root, DW_AT_comp_dir);
     llvm::DWARFUnit& full = sources_.full_unit(linked);
-    const std::uint64_t description = describe(full, unit.directory);
+    const std::uint64_t description = describe(full);
     for (const auto& [entry, function] : unit.functions) {
       tables_.function_units.push_back({entry, description});
       const std::uint32_t scope = add_scope(unit, {}, parse_symbol(function->symbol));
@@ -140,17 +140,14 @@ class Extractor {
     sources_.main().clearLineTableForUnit(&linked);
   }
 
-  std::uint64_t describe(llvm::DWARFUnit& unit, std::string_view directory) {
+  std::uint64_t describe(llvm::DWARFUnit& unit) {
     const auto [known, is_new] = descriptions_.try_emplace(&unit, tables_.units.size());
     if (!is_new) return known->second;
     const DWARFDie root = unit.getUnitDIE();
     std::string producer(sources_.text(root, DW_AT_producer));
     producer.append(" ").append(sources_.text(root, {DW_AT_APPLE_flags, intel_flags}));
-    const std::filesystem::path file = std::filesystem::path(directory) / sources_.text(root, DW_AT_name);
-    tables_.units.push_back({.producer = intern(producer),
-                             .file = intern(file.lexically_normal().native()),
-                             .directory = intern(directory),
-                             .language = static_cast<std::uint32_t>(language_of(root))});
+    tables_.units.push_back(
+        {.producer = intern(producer), .language = static_cast<std::uint32_t>(language_of(root))});
     return known->second;
   }
 
@@ -189,8 +186,7 @@ class Extractor {
       // After link-time optimization, only the unit of the source file knows its language and its flags.
       llvm::DWARFUnit& source = *declaration_of(sources_, entry).getDwarfUnit();
       if (&source != entry.getDwarfUnit() && source.getUnitDIE().find(DW_AT_producer))
-        tables_.function_units.push_back(
-            {function.entry, describe(source, sources_.text(source.getUnitDIE(), DW_AT_comp_dir))});
+        tables_.function_units.push_back({function.entry, describe(source)});
       return scope;
     }
     return no_scope;
@@ -206,8 +202,7 @@ class Extractor {
       return caller;
 
     const DebugTables::Place call{file_of(unit, toUnsigned(entry.find(DW_AT_call_file), ~0U)),
-                                  static_cast<std::uint32_t>(toUnsigned(entry.find(DW_AT_call_line), 0)),
-                                  static_cast<std::uint32_t>(toUnsigned(entry.find(DW_AT_call_column), 0))};
+                                  static_cast<std::uint32_t>(toUnsigned(entry.find(DW_AT_call_line), 0))};
     const std::uint32_t scope = add_scope(unit, {.caller = caller, .call = call}, known->second);
     for (const AddressRange& range : ranges_of(entry)) unit.scopes.paint(range, scope);
     return scope;
@@ -239,7 +234,7 @@ class Extractor {
         if (!lines.empty() && address < lines.back().address) continue;
         if (!lines.empty() && address == lines.back().address) lines.pop_back();
         lines.push_back({address});
-        if (!row.EndSequence) lines.back().place = {file_of(unit, row.File), row.Line, row.Column};
+        if (!row.EndSequence) lines.back().place = {file_of(unit, row.File), row.Line};
       }
     }
     return lines;
