@@ -82,6 +82,7 @@ def test_run_prints_a_warning_once_and_keeps_it_in_the_report(work):
     done = work.call(denied, work.executable, "run", "-o", "run", "--", work.build("recording/burn.c"), 0.1)
     assert done.stderr.count("PERFMON") == 1
     assert sum("PERFMON" in warning for warning in work.report("run")["warnings"]) == 1
+    assert "PERFMON" in (work.folder / "run/report.html").read_text()
 
 
 def test_says_that_the_timer_cannot_enter_a_static_program(work):
