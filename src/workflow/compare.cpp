@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <iostream>
+#include <utility>
 
+#include "profile/compare/placement.h"
 #include "report/compare/wording.h"
 #include "report/compare/writers.h"
 #include "report/terminal.h"
@@ -16,6 +18,7 @@ namespace {
 
 using profile::compare::Comparison;
 using profile::compare::Digest;
+using profile::compare::PlacedRun;
 namespace writers = report::compare;
 
 struct Format {
@@ -53,10 +56,14 @@ void check(const CompareRequest& request) {
          request.significant_pct);
 }
 
-Digest read_run(const experiment::Experiment& experiment, ReportRequest request) {
+PlacedRun read_run(const experiment::Experiment& experiment, ReportRequest request) {
   // A loop just under the threshold in one run must not seem to vanish.
   request.threshold_pct = 0;
-  Digest digest = profile::compare::digest_of(build_profile(experiment, request));
+  return profile::compare::place_at_statements(build_profile(experiment, request), {request.library_folders});
+}
+
+Digest named_digest(const profile::Profile& profile, const experiment::Experiment& experiment) {
+  Digest digest = profile::compare::digest_of(profile);
   digest.folder = experiment.folder();
   const auto folder = (std::filesystem::absolute(experiment.folder()) / "").lexically_normal().parent_path();
   digest.is_named = experiment.name() != folder.filename();
@@ -69,10 +76,14 @@ Comparison build_comparison(const CompareRequest& request) {
   // All are opened first, so that a mistyped folder is found before any long work.
   std::vector<experiment::Experiment> experiments(request.folders.size());
   std::ranges::transform(request.folders, experiments.begin(), experiment::Experiment::open);
-  std::vector<Digest> digests;
-  digests.reserve(experiments.size());
+  std::vector<PlacedRun> runs;
+  runs.reserve(experiments.size());
   for (const experiment::Experiment& experiment : experiments)
-    digests.push_back(read_run(experiment, request.report));
+    runs.push_back(read_run(experiment, request.report));
+  profile::compare::agree_on_places(runs);
+  std::vector<Digest> digests(runs.size());
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    digests[i] = named_digest(std::exchange(runs[i].profile, {}), experiments[i]);
   return profile::compare::compare_runs(
       std::move(digests),
       {request.report.threshold_pct, request.weak_scaling, request.fail_above_pct, request.significant_pct});

@@ -1,9 +1,5 @@
 #include "workflow/count.h"
 
-#include <poll.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 
 #include "count/counter_memory.h"
@@ -19,22 +15,12 @@
 namespace loopglass::workflow {
 namespace {
 
-/// A script that has nothing to send may close its end of the pipe only after it has started us.
-constexpr int wait_for_pipe_ms = 1000;
-
 void require_x86_64() {
   if (host_architecture != Architecture::x86_64)
     fail(
         "Counting works on x86-64 only, not yet on {}. Sampling gives the times, strides and trip counts "
         "without it: use `run` without --count.",
         name_of(host_architecture));
-}
-
-bool is_closed_and_empty(int pipe) {
-  pollfd watched{.fd = pipe, .events = POLLIN};
-  int waiting_bytes = 0;
-  return ::poll(&watched, 1, wait_for_pipe_ms) == 1 && ::ioctl(pipe, FIONREAD, &waiting_bytes) == 0 &&
-         waiting_bytes == 0;
 }
 
 std::optional<experiment::JobMember> find_job_member(const record::Environment& environment) {
@@ -156,19 +142,7 @@ int count(const std::filesystem::path& folder, const std::vector<std::string>& c
 
 InputMark prepare_for_two_runs() {
   require_x86_64();
-  struct stat input{};
-  if (::fstat(STDIN_FILENO, &input) != 0) return {};
-  if ((S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode)) && !is_closed_and_empty(STDIN_FILENO))
-    fail(
-        "Standard input is a pipe, which cannot be read twice, and --count runs the program twice. Redirect "
-        "it from a file, or from /dev/null if the program reads nothing.");
-  if (!S_ISREG(input.st_mode) && !S_ISBLK(input.st_mode)) return {};
-  return {::lseek(STDIN_FILENO, 0, SEEK_CUR)};
-}
-
-void rewind_input(const InputMark& mark) {
-  if (mark.offset && ::lseek(STDIN_FILENO, *mark.offset, SEEK_SET) < 0)
-    fail_with_errno("Cannot rewind standard input for the counting run");
+  return mark_input();
 }
 
 }  // namespace loopglass::workflow

@@ -1,7 +1,5 @@
 #include "workflow/scale.h"
 
-#include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,6 +16,7 @@
 #include "report/compare/writers.h"
 #include "support/text.h"
 #include "workflow/compare.h"
+#include "workflow/input.h"
 #include "workflow/messages.h"
 #include "workflow/output.h"
 
@@ -139,11 +138,6 @@ void check(const ScaleRequest& request, const Words& launcher, const Point& firs
   record.command = filled_in(record.command, first);
   record::check_usage(record);
   if (!launcher.empty()) record::find_program(launcher.front());
-  struct stat input{};
-  int waiting_bytes = 0;
-  if (::fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode) &&
-      ::ioctl(STDIN_FILENO, FIONREAD, &waiting_bytes) == 0 && waiting_bytes > 0)
-    fail("Standard input is a pipe, which only the first run could read. Redirect it from a file.");
 }
 
 int run_once(const Words& command, const Point& point) {
@@ -165,8 +159,7 @@ void summarize(const ScaleRequest& request, const fs::path& study, const Words& 
   if (!comparison.scaling) {
     warn(
         "Every run worked on the same number of threads, so there is no scaling to show. If the program does "
-        "not "
-        "read OMP_NUM_THREADS, put {threads} in its arguments.");
+        "not read OMP_NUM_THREADS, put {threads} in its arguments.");
   }
   write_comparison(comparison, comparing.report);
   std::cerr << "\nThe whole study: " << comparing.report.file << '\n';
@@ -178,8 +171,8 @@ int scale(const ScaleRequest& request) {
   const std::vector<Point> points = points_of(request);
   const Words launcher = launcher_of(request);
   check(request, launcher, points.front());
+  const InputMark input = mark_input();
   const fs::path study = make_study_folder(request.record);
-  const off_t input_offset = ::lseek(STDIN_FILENO, 0, SEEK_CUR);
   Words folders;
   int status = 0;
   // Round after round, so that a machine that drifts does not favour one count.
@@ -188,7 +181,7 @@ int scale(const ScaleRequest& request) {
     const Point& point = points[run % points.size()];
     const fs::path folder = folder_for(study, point, 1 + run / points.size());
     say(fmt::format("run {} of {}: {}.", run + 1, runs, point.name()));
-    if (input_offset >= 0) ::lseek(STDIN_FILENO, input_offset, SEEK_SET);
+    rewind_input(input);
     status = run_once(command_for(request.record, launcher, point, folder), point);
     if (status == 0) folders.push_back(folder);
     if (status != 0)

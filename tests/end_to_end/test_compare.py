@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import os
+import re
 import shutil
 
 import jsonschema
@@ -101,6 +103,32 @@ def test_an_added_loop_is_new_and_the_others_keep_their_partners(work, flags):
     assert [loop["by_variant"]["change"][1] for loop in by_instructions] == ["appeared", "faster", "slower"]
 
 
+@pytest.mark.parametrize("compiler", ["gcc -O2 -g", "clang-22 -O2 -g -fno-unroll-loops"])
+def test_loops_that_inline_one_function_stay_apart_wherever_a_report_places_them(work, compiler):
+    runs = [work.record([work.build("comparing/twins.c", f"{compiler} {edit}"), 1, 3]) for edit in ("", "-DEDITED")]
+    reported = [{loop["function"]: loop for loop in work.report(run)["loops"]} for run in runs]
+    assert [loops["second"]["source"]["function"] for loops in reported] == ["settle", "second"]
+    comparison = compare(work, *runs)
+    for function, line in [("first", 15), ("second", 21)]:
+        loop = loop_in(comparison, function)
+        assert loop["source"]["first_line"] == line
+        assert loop["time_s"] == [loops[function]["exclusive"]["max_thread_time_s"] for loops in reported]
+
+
+def test_loops_that_gcc_vectorizes_wholly_into_their_callee_keep_their_partners(work):
+    source = ROOT / "examples/hydro/hydro.cpp"
+    edited = work.folder / "hydro.cpp"
+    edited.write_text(re.sub(r"\n(.*\) face_flux<)", r"\n#pragma omp simd\n\1", source.read_text()))
+    builds = [work.build(source, "g++ -O2 -g -fopenmp"), work.build(edited, "g++ -O3 -g -fopenmp")]
+    runs = [work.record([build, 100, 600], env={"OMP_NUM_THREADS": "1"}) for build in builds]
+    rows = compare(work, *runs)["loops"]
+    for function in ["horizontal_fluxes", "vertical_fluxes"]:
+        row = next(row for row in rows if row["function"] == function)
+        for run, samples in zip(runs, row["samples"], strict=True):
+            nest = [loop for loop in work.report(run)["loops"] if function in loop["function"]]
+            assert nest[0]["samples"] <= samples <= sum(loop["samples"] for loop in nest)
+
+
 def test_repeats_give_each_loops_spread(work):
     program = work.build("comparing/phases.c")
     runs = [work.record([program, steps, 0], "--name", "same") for steps in (20, 40)]
@@ -137,6 +165,15 @@ def test_scale_fills_in_the_command_rewinds_the_input_and_stops_at_a_failure(wor
     words = ["scale", "--threads", "1,2,3,4", "--", "sh", "-c", "echo {threads} $OMP_NUM_THREADS $(cat); [ {threads} != 3 ]"]
     with (work.folder / "input").open() as deck:
         assert work.loopglass(*words, stdin=deck, status=1).stdout == "1 1 deck\n2 2 deck\n3 3 deck\n"
+
+
+def test_scale_refuses_a_pipe_whose_data_has_yet_to_come(work):
+    reader, writer = os.pipe()
+    done = work.loopglass("scale", "--threads", "1,2", "--", "echo", "ran", stdin=reader, status=125)
+    os.close(reader)
+    os.close(writer)
+    assert "pipe" in done.stderr
+    assert done.stdout == ""
 
 
 @pytest.mark.parametrize(

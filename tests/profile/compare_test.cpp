@@ -5,6 +5,7 @@
 #include <random>
 
 #include "profile/compare/comparison.h"
+#include "profile/compare/placement.h"
 #include "profile/timing.h"
 
 namespace loopglass::profile::compare {
@@ -28,6 +29,8 @@ struct Sketch {
   std::string calls;
   Category category = Category::exe;
   bool is_loop = true;
+  std::string file;             // Empty: the run's.
+  std::uint32_t call_line = 0;  // In the function that it is inlined into.
 };
 
 struct Setting {
@@ -55,11 +58,12 @@ Loop loop_of(const Sketch& sketch, const Setting& setting, const Profile& profil
   loop.function = profile.functions.size() - 1;
   loop.address = LinkAddress{0x1000 + 0x40 * loop.id + 0x1000 * std::uint64_t(setting.build.front())};
   loop.parent = sketch.inside;
+  loop.level = sketch.inside ? Level::innermost : Level::single;
   loop.source_loop = sketch.version_of.value_or(loop.id);
   loop.timing = loop.inclusive = timing_of(sketch.seconds, profile);
   if (sketch.lines.first > 0) {
-    loop.source = {setting.file, sketch.lines.first, sketch.lines.last, sketch.function,
-                   sketch.inlined_into.empty() ? 0U : 1 + loop.id};
+    loop.source = {sketch.file.empty() ? setting.file : sketch.file, sketch.lines.first, sketch.lines.last,
+                   sketch.function, sketch.inlined_into.empty() ? 0U : 1 + loop.id};
   }
   loop.quality = {.instructions = 3 + sketch.adds,
                   .flops = (sketch.adds + sketch.divisions) * sketch.lanes,
@@ -73,7 +77,7 @@ Loop loop_of(const Sketch& sketch, const Setting& setting, const Profile& profil
   return loop;
 }
 
-Digest run_of(const std::vector<Sketch>& sketches, const Setting& setting = {}) {
+Profile profile_of(const std::vector<Sketch>& sketches, const Setting& setting) {
   Profile profile{.run = Run{.name = setting.given_name.empty() ? "run" : setting.given_name,
                              .command = {"app"},
                              .exit_status = 0,
@@ -108,7 +112,14 @@ Digest run_of(const std::vector<Sketch>& sketches, const Setting& setting = {}) 
     if (sketch.is_loop) profile.loops.push_back(loop_of(sketch, setting, profile));
     if (!sketch.is_loop) function.outside_loops = timing;
   }
-  Digest digest = digest_of(profile);
+  for (const Loop& loop : profile.loops) {
+    if (loop.parent) profile.loops[*loop.parent].level = Level::outermost;
+  }
+  return profile;
+}
+
+Digest run_of(const std::vector<Sketch>& sketches, const Setting& setting = {}) {
+  Digest digest = digest_of(profile_of(sketches, setting));
   digest.folder = setting.build + "/run";
   digest.is_named = !setting.given_name.empty();
   return digest;
@@ -195,6 +206,83 @@ TEST(CompareMatching, NestedLoopsOnTheSameLinesAreOne) {
   EXPECT_EQ(pairs_of(nest, one_loop({0.4F}, {"b"})), (Pairs{{300, 400}}));
 }
 
+TEST(CompareMatching, ANestOnOneLineInOneBuildIsOneInBoth) {
+  const Digest apart =
+      run_of({{"f", {9, 10}, {0.3F}, 0}, {.lines = {10, 10}, .seconds = {0.4F}, .inside = 0}});
+  // The hotter loop leads the nest, and here it is the inner one.
+  const Digest inner_leads =
+      run_of({{.lines = {10, 10}, .seconds = {0.2F}, .inside = 1}, {"f", {10, 10}, {0.1F}, 0}}, {"b"});
+  EXPECT_EQ(pairs_of(apart, inner_leads), (Pairs{{700, 300}}));
+  const Digest outer_leads =
+      run_of({{"f", {10, 10}, {0.2F}, 0}, {.lines = {10, 10}, .seconds = {0.1F}, .inside = 0}}, {"b"});
+  EXPECT_EQ(pairs_of(outer_leads, apart), (Pairs{{300, 700}}));
+}
+
+TEST(CompareMatching, ALoopThatFitsLoopsOfTwoOtherFunctionsIsPairedWithNeither) {
+  const Digest renamed = run_of({{"g", {20, 22}, {0.2F}, 3}, {"h", {30, 32}, {0.3F}, 3}}, {"b"});
+  EXPECT_EQ(pairs_of(renamed, run_of({{"f", {10, 12}, {0.1F}, 3}})), (Pairs{{0, 100}, {200, 0}, {300, 0}}));
+}
+
+/// A loop that is placed in `callee`, which `caller` inlines at `line`.
+Sketch in_callee(const std::string& callee, const std::string& caller, std::uint32_t line, float seconds,
+                 double adds = 3) {
+  return {.function = callee,
+          .lines = {70, 79},
+          .seconds = {seconds},
+          .adds = adds,
+          .inlined_into = caller,
+          .file = "/src/a.h",
+          .call_line = line};
+}
+
+/// Of two builds, once they agree on their places.
+Pairs placed_pairs_of(const std::vector<Sketch>& before, const std::vector<Sketch>& after) {
+  std::vector<PlacedRun> runs;
+  for (const std::vector<Sketch>* sketches : {&before, &after}) {
+    PlacedRun run{profile_of(*sketches, {runs.empty() ? "a" : "b"})};
+    for (LoopId id = 0; const Sketch& sketch : *sketches) {
+      if (sketch.call_line > 0)
+        run.calls[id] = {{"/src/a.c", sketch.call_line, sketch.call_line, sketch.inlined_into}};
+      ++id;
+    }
+    runs.push_back(std::move(run));
+  }
+  agree_on_places(runs);
+  return pairs_of(digest_of(runs[0].profile), digest_of(runs[1].profile));
+}
+
+TEST(ComparePlaces, TwoLoopsThatSlipIntoOneCalleeKeepTheirOwnPartners) {
+  const std::vector<Sketch> own = {{"f", {10, 10}, {0.1F}, 3}, {"g", {20, 20}, {0.2F}, 3}};
+  const std::vector<Sketch> half = {{"f", {10, 10}, {0.5F}, 3}, in_callee("body", "g", 20, 0.6F)};
+  const std::vector<Sketch> both = {in_callee("body", "f", 11, 0.3F), in_callee("body", "g", 22, 0.4F)};
+  EXPECT_EQ(placed_pairs_of(own, both), (Pairs{{100, 300}, {200, 400}}));
+  EXPECT_EQ(placed_pairs_of(both, half), (Pairs{{300, 500}, {400, 600}}));
+}
+
+TEST(ComparePlaces, OneOfAFunctionsLikeLoopsIsFoundByTheLineOfItsCall) {
+  EXPECT_EQ(placed_pairs_of({{"f", {10, 10}, {0.1F}, 3}, {"f", {20, 20}, {0.2F}, 3}},
+                            {{"f", {20, 20}, {0.3F}, 3}, in_callee("body", "f", 10, 0.4F)}),
+            (Pairs{{100, 400}, {200, 300}}));
+}
+
+TEST(ComparePlaces, AnInlinedLoopWithOtherWorkOrAnotherCallerIsAnotherLoop) {
+  const std::vector<Sketch> own = {{"f", {10, 12}, {0.1F}, 3}};
+  EXPECT_EQ(placed_pairs_of(own, {in_callee("g", "f", 11, 0.2F, 9)}), (Pairs{{0, 200}, {100, 0}}));
+  EXPECT_EQ(placed_pairs_of(own, {in_callee("g", "e", 11, 0.2F)}), (Pairs{{0, 200}, {100, 0}}));
+}
+
+TEST(ComparePlaces, ALoopThatBothBuildsHaveInTheCalleeStaysThere) {
+  EXPECT_EQ(placed_pairs_of({{"f", {10, 12}, {0.1F}, 3}, in_callee("g", "f", 14, 0.2F)},
+                            {in_callee("g", "f", 11, 0.3F)}),
+            (Pairs{{100, 0}, {200, 300}}));
+}
+
+TEST(ComparePlaces, OfTwoCalleesThatFitOneLoopNeitherIsTaken) {
+  EXPECT_EQ(placed_pairs_of({{"f", {10, 12}, {0.1F}, 3}},
+                            {in_callee("g", "f", 10, 0.2F), in_callee("h", "f", 11, 0.3F)}),
+            (Pairs{{0, 200}, {0, 300}, {100, 0}}));
+}
+
 RC_GTEST_PROP(CompareMatching, ThePartsOfEveryRunAddUpToItsElapsedTime, (unsigned seed)) {
   std::mt19937 random(seed);
   const auto up_to = [&](unsigned most) { return static_cast<unsigned>(1 + random() % most); };
@@ -226,6 +314,13 @@ TEST(CompareChanges, SaysThatALoopIsNowVectorized) {
   EXPECT_EQ(outcome.change, Change::faster);
   EXPECT_DOUBLE_EQ(*outcome.speedup, 3);
   EXPECT_THAT(outcome.reasons, ElementsAre("now vectorized"));
+}
+
+TEST(CompareChanges, ALargeFigureHasNoExponent) {
+  const Comparison comparison =
+      compare_runs({run_of({{"f", {10, 12}, {1}, 997}}), run_of({{"f", {10, 12}, {2}, 1497}}, {"b"})}, {});
+  EXPECT_THAT(comparison.rows.front().outcomes.back().reasons,
+              ElementsAre("1500 instructions an element (was 1000)"));
 }
 
 TEST(CompareChanges, ThreeDeviationsOfTheCountsAreNoise) {

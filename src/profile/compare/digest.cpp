@@ -27,9 +27,6 @@ constexpr std::array<std::string_view, category_names.size()> library_names = {"
                                                                                "kernel and loader",
                                                                                ""};
 
-/// Compilers outline and number OpenMP regions differently.
-std::string without_region(const std::string& name) { return name.substr(0, name.find(" [OpenMP region")); }
-
 bool is_users(const Profile& profile, const Function& function) {
   if (function.category == Category::exe) return true;
   return function.category == Category::math && !profile.modules[function.module].is_system;
@@ -78,21 +75,24 @@ Gathered* find_copy(std::vector<Gathered>& candidates, const Piece& piece) {
     return line_overlap(*other.piece.code.source, *piece.code.source);
   };
   for (Gathered& other : candidates) {
-    if (!are_copies(other.piece, piece) || std::ranges::any_of(other.loops, is_in_same_body)) continue;
+    if (!are_copies(other.piece.code, piece.code) || std::ranges::any_of(other.loops, is_in_same_body))
+      continue;
     if (best == nullptr || overlap(other) > overlap(*best)) best = &other;
   }
   return best;
 }
 
-/// A loop around or in `piece` that has the very same lines, so that the source cannot tell them apart.
-Gathered* find_namesake(std::vector<Gathered>& candidates, const Piece& piece) {
+/// Finds the loop that has `piece` as its namesake, and marks it so.
+Gathered* join_namesake(std::vector<Gathered>& candidates, const Piece& piece) {
   const auto found = std::ranges::find_if(candidates, [&](const Gathered& other) {
     const Loop& code = other.piece.code;
     return (code.parent == piece.code.id || piece.code.parent == code.id) && code.source &&
            code.source->file == piece.code.source->file &&
            line_overlap(*code.source, *piece.code.source) == 1;
   });
-  return found == candidates.end() ? nullptr : &*found;
+  if (found == candidates.end()) return nullptr;
+  found->piece.namesake = found->piece.code.parent == piece.code.id ? Namesake::around : Namesake::within;
+  return &*found;
 }
 
 /// Puts outer loops first, so that following the parents always ends.
@@ -125,7 +125,7 @@ std::vector<Gathered> gather_loops(const Profile& profile) {
     Piece piece = loop_piece(profile, loop);
     std::vector<Gathered>& siblings = by_home[piece.home];
     Gathered* copy = piece.has_users_lines() ? find_copy(siblings, piece) : nullptr;
-    if (copy == nullptr && piece.has_users_lines()) copy = find_namesake(siblings, piece);
+    if (copy == nullptr && piece.has_users_lines()) copy = join_namesake(siblings, piece);
     Gathered& into = copy != nullptr ? *copy : siblings.emplace_back(Gathered{std::move(piece)});
     for (const Loop* version : group.mapped()) {
       into.loops.push_back(version);
@@ -244,10 +244,13 @@ double line_overlap(const binary::SourceRange& a, const binary::SourceRange& b, 
   return static_cast<double>(first_end - last_start + 1) / static_cast<double>(last_end - first_start + 1);
 }
 
-bool are_copies(const Piece& a, const Piece& b) {
-  return a.has_users_lines() && b.has_users_lines() && a.is_innermost() == b.is_innermost() &&
-         a.code.source->file == b.code.source->file &&
-         line_overlap(*a.code.source, *b.code.source) >= overlap_of_copies;
+bool are_copies(const Loop& a, const Loop& b) {
+  return has_users_lines(a) && has_users_lines(b) && is_innermost(a) == is_innermost(b) &&
+         a.source->file == b.source->file && line_overlap(*a.source, *b.source) >= overlap_of_copies;
+}
+
+std::string without_region(const std::string& function) {
+  return function.substr(0, function.find(" [OpenMP region"));
 }
 
 bool is_unnamed(std::string_view function) {

@@ -22,6 +22,14 @@ struct Lines {
   std::uint32_t last = 0;
 };
 
+inline bool is_innermost(const Loop& loop) {
+  return loop.level == Level::single || loop.level == Level::innermost;
+}
+inline bool has_users_lines(const Loop& loop) { return loop.source && !loop.source->in_library; }
+
+/// A loop of the same nest with the very same lines, so that the source cannot tell the two apart.
+enum class Namesake : std::uint8_t { none, around, within };
+
 /// One part of a run's time. No two overlap, and their times w.r.t. wall time add up to the elapsed time.
 struct Piece {
   Kind kind = Kind::loop;
@@ -36,10 +44,11 @@ struct Piece {
   std::optional<double> source_iterations;  // If all versions were counted.
   std::optional<std::size_t> parent;        // The loop around it, in Digest::pieces. It comes earlier there.
   bool holds_inner_loops = false;           // Those that another build unrolled completely.
+  Namesake namesake = Namesake::none;       // The one that it holds.
 
   const Timing& timing() const { return *code.timing; }
-  bool is_innermost() const { return code.level == Level::single || code.level == Level::innermost; }
-  bool has_users_lines() const { return code.source && !code.source->in_library; }
+  bool is_innermost() const { return compare::is_innermost(code); }
+  bool has_users_lines() const { return compare::has_users_lines(code); }
 };
 
 struct Digest {
@@ -70,7 +79,10 @@ Digest digest_of(const Profile& profile);
 double line_overlap(const binary::SourceRange& a, const binary::SourceRange& b, std::int64_t shift = 0);
 
 /// Whether two loops of one build are copies of the same source loop.
-bool are_copies(const Piece& a, const Piece& b);
+bool are_copies(const Loop& a, const Loop& b);
+
+/// Compilers outline and number OpenMP regions differently.
+std::string without_region(const std::string& function);
 
 /// Whether its function has no symbol, and so no name that lasts from build to build.
 bool is_unnamed(std::string_view function);

@@ -32,7 +32,7 @@ double time_taken_over_s(const Comparison& comparison, const Row& row, std::size
   const Piece& before = *row.piece_in(comparison.variants.front());
   const Piece& after = *row.piece_in(comparison.variants[variant]);
   if (before.build == after.build) return 0;
-  const bool has_other_work = work_likeness(before, after) < unchanged_work;
+  const bool has_other_work = work_likeness(before.code, after.code) < unchanged_work;
   const auto calls = [](const Piece& loop, const Piece& other) {
     return std::ranges::any_of(loop.code.callees, [&](const Callee& callee) {
       return other.kind == Kind::library ? callee.category == other.category : callee.name == other.function;

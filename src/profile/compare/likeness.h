@@ -9,7 +9,9 @@ namespace loopglass::profile::compare {
 
 /// From 0 to 1: how alike the arithmetic, accesses and calls of one source iteration are. Vectorizing and
 /// unrolling leave it at 1. Empty if either loop has no figures.
-std::optional<double> work_likeness(const Piece& a, const Piece& b);
+std::optional<double> work_likeness(const Loop& a, const Loop& b);
+/// Alike enough for two loops of one function to be taken for the same.
+bool do_similar_work(const Loop& a, const Loop& b);
 
 /// A distance that an edit may have moved a function's lines by.
 struct Shift {

@@ -1,6 +1,7 @@
 #include "profile/compare/match.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 #include "profile/compare/likeness.h"
@@ -16,6 +17,7 @@ struct Pass {
   Scope (*scope_of)(const Piece&);
   bool needs_same_work = false;
   bool is_for_unplaced_code = false;  // One of a pair must lack the user's lines.
+  bool needs_one_home = false;        // A loop that fits loops of several functions is paired with none.
 };
 
 /// The last parts of its file's path, so that a project may move.
@@ -26,6 +28,8 @@ Scope in_file(const Piece& piece, std::size_t parts, std::string_view function) 
   for (; parts > 0 && start != 0 && start != std::string::npos; --parts) start = file.rfind('/', start - 1);
   return (start == std::string::npos ? file : file.substr(start)) + '\n' + std::string(function);
 }
+
+Scope loops_by_file(const Piece& piece) { return piece.kind == Kind::loop ? in_file(piece, 1, "") : Scope(); }
 
 Scope by_address(const Piece& piece) {
   if (piece.kind != Kind::loop) return std::nullopt;
@@ -54,7 +58,7 @@ constexpr Pass passes[] = {
     {.scope_of = by_symbol<false, true>, .is_for_unplaced_code = true},
     {.scope_of = by_symbol<false, false>, .is_for_unplaced_code = true},
     // A renamed function, or a loop that moved to another.
-    {[](const Piece& piece) { return piece.kind == Kind::loop ? in_file(piece, 1, "") : Scope(); }, true},
+    {.scope_of = loops_by_file, .needs_same_work = true, .needs_one_home = true},
     {by_symbol<true, true>, true},
     {by_symbol<true, false>, true},
 };
@@ -66,6 +70,18 @@ void sort_by_place(Pieces& pieces, bool by_lines) {
     return std::tuple(std::uint64_t{source->first_line}, -std::int64_t{source->last_line},
                       piece->is_innermost());
   });
+}
+
+/// Leaves out the pieces whose work is the same as that of `others` in more than one function.
+Pieces without_ambiguous(Pieces pieces, const Pieces& others) {
+  std::erase_if(pieces, [&](const Piece* piece) {
+    std::set<std::string_view> homes;
+    for (const Piece* other : others) {
+      if (likeness(*piece, *other, {}, /*needs_same_work=*/true) > 0) homes.insert(other->home);
+    }
+    return homes.size() > 1;
+  });
+  return pieces;
 }
 
 /// The pairs with the greatest total likeness that keep both lists' order.
@@ -124,7 +140,9 @@ class Matcher {
       if (track_of_.contains(&piece)) continue;
       if (const Scope scope = pass.scope_of(piece)) scopes[{piece.kind, *scope}].second.push_back(&piece);
     }
-    for (const auto& [scope, sides] : scopes) {
+    for (auto& [scope, sides] : scopes) {
+      if (pass.needs_one_home)
+        sides = {without_ambiguous(sides.first, sides.second), without_ambiguous(sides.second, sides.first)};
       if (sides.first.empty() || sides.second.empty()) continue;
       for (const auto& [before, after] : align(sides.first, sides.second, pass)) {
         const std::size_t track = track_of_.at(before);

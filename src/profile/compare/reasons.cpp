@@ -23,6 +23,11 @@ using Finding = std::optional<Reason>;
 
 bool differ_notably(double a, double b) { return std::max(a, b) > notable_ratio * std::min(a, b); }
 
+/// About three digits, and never an exponent.
+std::string figure(double value) {
+  return value < 100 ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
+}
+
 /// For a trait that slows a loop.
 Finding toggled(bool before, bool after, std::string_view gained, std::string_view lost) {
   if (before == after) return std::nullopt;
@@ -76,7 +81,8 @@ Finding iterations(Side before, Side after) {
   const std::optional<double> a = before.piece.source_iterations;
   const std::optional<double> b = after.piece.source_iterations;
   if (!(a > 0.0 && b > 0.0) || !differ_notably(*a, *b)) return std::nullopt;
-  return Reason{fmt::format("{:.2g} times the iterations", *b / *a), b > a};
+  if (b > a) return Reason{figure(*b / *a) + " times the iterations", true};
+  return Reason{figure(*a / *b) + " times fewer iterations"};
 }
 
 Finding threads(Side before, Side after) {
@@ -118,7 +124,7 @@ Finding instructions(Side before, Side after) {
   const double a = per_element(before);
   const double b = per_element(after);
   if (a == 0 || b == 0 || !differ_notably(a, b)) return std::nullopt;
-  return Reason{fmt::format("{:.3g} instructions an element (was {:.3g})", b, a), b > a};
+  return Reason{fmt::format("{} instructions an element (was {})", figure(b), figure(a)), b > a};
 }
 
 Finding cycles(Side before, Side after) {
@@ -126,7 +132,7 @@ Finding cycles(Side before, Side after) {
   const Quality& b = *after.piece.code.quality;
   if (a.elements_per_iteration != b.elements_per_iteration || !differ_notably(a.cycles, b.cycles))
     return std::nullopt;
-  return Reason{fmt::format("{:.3g} predicted cycles an iteration (was {:.3g})", b.cycles, a.cycles),
+  return Reason{fmt::format("{} predicted cycles an iteration (was {})", figure(b.cycles), figure(a.cycles)),
                 b.cycles > a.cycles};
 }
 
