@@ -81,7 +81,7 @@ Command calibrate_command() {
   const auto settings = std::make_shared<Settings>();
   return {.name = "calibrate",
           .summary = "Measure this machine's clock, peak FLOP/s, caches and memory",
-          .options = {{"DIR", "DIR", "An experiment to add the measurements to", &settings->folder},
+          .options = {{"experiment", "DIR", "An experiment to add the measurements to", &settings->folder},
                       {"--costs", "", "Also list the measured costs of instructions", &settings->with_costs}},
           .run = [settings] { return calibrate(*settings); }};
 }

@@ -35,6 +35,8 @@ struct Command {
   std::vector<std::string>* raw_arguments = nullptr;
   std::function<int()> run;  // Owns what the options point to.
 
+  bool runs_program() const { return program != nullptr || raw_arguments != nullptr; }
+
   Command& with(const std::vector<Option>& more) {
     options.insert(options.end(), more.begin(), more.end());
     return *this;

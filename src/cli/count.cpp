@@ -15,7 +15,7 @@ Command count_command() {
   const auto request = std::make_shared<Request>();
   return {.name = "count",
           .summary = "Run a recorded program again, and add exact counts; under a launcher, one rank of it",
-          .options = {{"DIR", "DIR", "The experiment of the same command", &request->folder, true}},
+          .options = {{"experiment", "DIR", "The experiment of the same command", &request->folder, true}},
           .program = &request->command,
           .run = [request] { return workflow::count(request->folder, request->command, workflow::warn); }};
 }

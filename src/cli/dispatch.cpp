@@ -55,8 +55,7 @@ bool parse(const Command& command, std::vector<std::string> arguments) {
 }
 
 int run(const Command& command, const std::vector<std::string>& arguments) {
-  const bool runs_program = command.program != nullptr || command.raw_arguments != nullptr;
-  const int failure = runs_program ? exit_status::failed_before_program : exit_status::bad_input;
+  const int failure = command.runs_program() ? exit_status::failed_before_program : exit_status::bad_input;
   try {
     if (command.raw_arguments != nullptr) {
       *command.raw_arguments = arguments;

@@ -18,9 +18,6 @@ std::vector<std::string> pieces_of(std::string_view text, char separator) {
 }
 
 bool is_positional(const Option& option) { return !option.names.starts_with('-'); }
-bool runs_program(const Command& command) {
-  return command.program != nullptr || command.raw_arguments != nullptr;
-}
 
 /// Another tool's syntax joins a value to its option.
 std::string_view value_separator(const Command& command) {
@@ -48,7 +45,7 @@ std::string man_section(const Command& command) {
     options += fmt::format(".TP\n\\fB{}\\fR\n{}\n", roff(term), roff(option.help));
   }
   if (!std::ranges::all_of(command.options, is_positional)) usage += " [OPTIONS]";
-  if (runs_program(command)) usage += " -- PROGRAM...";
+  if (command.runs_program()) usage += " -- PROGRAM...";
   return fmt::format(".SS \"{}\"\n{}.\n{}", roff(usage), roff(command.summary), options);
 }
 

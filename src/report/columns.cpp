@@ -150,14 +150,23 @@ void add_observed(const ColumnGroup<Loop, Loop>& loop) {
                  return join(steps, " ");
                });
   observed.add("trip_count", "Trip count", Unit::number,
-               "Iterations of the machine loop an entry, estimated from the sampled registers.",
-               &Observed::trip_count);
+               "Iterations of the machine loop an entry, from the sampled registers.", &Observed::trip_count);
+  observed.add(
+      "trip_count_is_exact", "Trip count is exact", Unit::flag,
+      "Every sample gave that count. Otherwise it is estimated, or a mean over entries that differ.",
+      [](const Observed& seen) { return seen.trip_count ? to_value(seen.trip_count_is_exact) : Value(); });
   observed.add("cache_line_use_pct", "Cache line use", Unit::percent,
                "The bytes that the moving streams use, over those of the cache lines that they touch.",
                &Observed::cache_line_use_pct);
   observed.add("footprint_bytes", "Footprint", Unit::bytes,
                "The data that one thread's streams range over, estimated from sampled addresses.",
                &Observed::footprint_bytes);
+  observed.add(
+      "footprint_is_partial", "Footprint is a lower bound", Unit::flag,
+      "Some stream's addresses are unknown, so the footprint and its cache level are at least those given.",
+      [](const Observed& seen) {
+        return seen.footprint_bytes ? to_value(seen.footprint_is_partial) : Value();
+      });
   observed.add("snapshots", "Register samples", Unit::count, "Samples with registers behind those estimates.",
                &Observed::snapshots);
   loop.add("data_level", "Data lives in", Unit::text,

@@ -166,17 +166,23 @@ Json function_json(const Report& report, std::span<const Column<profile::Functio
   return json;
 }
 
-void write_json(std::ostream& out, const Report& report) {
-  const std::string overview = dump(overview_json(report), 2);
-  out << std::string_view(overview).substr(0, overview.rfind('\n'));
-  const auto for_functions = function_columns(report);
-  write_rows(out, "functions", report.profile.functions, [&](const profile::Function& function) {
-    return function_json(report, for_functions, function);
-  });
-  const auto for_loops = loop_columns(report);
-  write_rows(out, "loops", report.profile.loops,
-             [&](const profile::Loop& loop) { return loop_json(report, for_loops, loop); });
+void write_object(std::ostream& out, const Json& head, const std::function<void()>& write_lists) {
+  const std::string text = dump(head, 2);
+  out << std::string_view(text).substr(0, text.rfind('\n'));
+  write_lists();
   out << "\n}\n";
+}
+
+void write_json(std::ostream& out, const Report& report) {
+  const auto for_functions = function_columns(report);
+  const auto for_loops = loop_columns(report);
+  write_object(out, overview_json(report), [&] {
+    write_rows(out, "functions", report.profile.functions, [&](const profile::Function& function) {
+      return function_json(report, for_functions, function);
+    });
+    write_rows(out, "loops", report.profile.loops,
+               [&](const profile::Loop& loop) { return loop_json(report, for_loops, loop); });
+  });
 }
 
 }  // namespace loopglass::report

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <span>
@@ -34,6 +35,18 @@ Json& slot(Json& object, std::string_view key);
 
 /// Bytes that are not UTF-8 become U+FFFD. A negative `indent` gives one line.
 std::string dump(const Json& json, int indent = -1);
+
+/// Key, title, unit and help: a page builds its tables from these.
+template <class Row>
+Json columns_json(const std::vector<Column<Row>>& columns) {
+  return array_of(columns, [](const Column<Row>& column) {
+    return Json{
+        {"key", column.key}, {"title", column.title}, {"unit", name_of(column.unit)}, {"help", column.help}};
+  });
+}
+
+/// Writes one object: the members of `head`, then those that `write_lists` adds with write_rows.
+void write_object(std::ostream& out, const Json& head, const std::function<void()>& write_lists);
 
 /// One row at a time, so that a library of 100,000 loops is never held as JSON.
 template <class Row, class Convert>

@@ -21,6 +21,7 @@ struct Report {
 struct SourceOptions {
   bool embed = true;
   std::vector<std::filesystem::path> folders;  // Searched for sources that have moved.
+  binary::LibraryFolders libraries;
 };
 
 struct TextOptions {

@@ -106,6 +106,11 @@ void Terminal::paragraph(std::string_view text, std::string_view lead, Style sty
   if (!text.empty()) line(current, style);
 }
 
+void Terminal::warnings(const std::vector<std::string>& sentences) {
+  if (!sentences.empty()) heading("Warnings");
+  for (const std::string& sentence : sentences) paragraph(sentence, "  - ", Style::warning);
+}
+
 void Terminal::table(std::vector<TableColumn> columns, std::vector<TableRow> rows) {
   const std::vector<std::size_t> widths = fit(columns, natural_widths(columns, rows), options_.width);
   TableRow titles{.style = Style::dim};

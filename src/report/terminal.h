@@ -30,6 +30,8 @@ class Terminal {
   void heading(std::string_view text);
   /// Wrapped at spaces. `lead` starts the first line, and the others are indented as far.
   void paragraph(std::string_view text, std::string_view lead = "  ", Style style = Style::plain);
+  /// Under a heading of their own, if there are any.
+  void warnings(const std::vector<std::string>& sentences);
   /// Columns with no text in any row are left out.
   void table(std::vector<TableColumn> columns, std::vector<TableRow> rows);
 

@@ -133,6 +133,7 @@ void print_profile(Terminal& terminal, const Report& report, bool summary_only) 
   if (profile.run->samples == 0) return;
   print_actions(terminal, report.advice.actions, lengths.actions);
   print_hot_loops(terminal, report, lengths.loops);
+  if (!summary_only) print_observed(terminal, report, lengths.loops);
   print_function_tree(terminal, report, lengths.tree_rows);
   if (profile.parallelism) print_parallelism(terminal, profile, lengths.actions);
   if (!summary_only) print_ceilings(terminal, *profile.program);
@@ -152,9 +153,7 @@ void write_text(std::ostream& out, const Report& report, const TextOptions& opti
         profile.modules.front().name + ": ", Style::bold);
     print_analyzed_loops(terminal, report);
   }
-  const std::vector<std::string> warnings = report.warnings();
-  if (!warnings.empty()) terminal.heading("Warnings");
-  for (const std::string& warning : warnings) terminal.paragraph(warning, "  - ", Style::warning);
+  terminal.warnings(report.warnings());
 }
 
 }  // namespace loopglass::report

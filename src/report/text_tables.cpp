@@ -12,7 +12,6 @@
 namespace loopglass::report {
 namespace {
 
-using profile::Function;
 using profile::Loop;
 using profile::Profile;
 
@@ -53,6 +52,30 @@ std::string first_advice(const Report& report, const Loop& loop) {
   return fmt::format("{} {}{:.1f}x", first.rule, first.is_ceiling ? "<=" : "", *first.expected_speedup);
 }
 
+/// Hottest first. The tree shows a runtime's time; its loops are nobody's to tune.
+std::vector<const Loop*> hot_loops(const Profile& profile, std::size_t most) {
+  std::vector<const Loop*> loops;
+  for (const Loop& loop : profile.loops) {
+    if (loops.size() == most || loop.timing->times.coverage_pct < coldest_hot_loop_pct) break;
+    if (!is_waiting(profile.functions[loop.function].category)) loops.push_back(&loop);
+  }
+  return loops;
+}
+
+std::string trips_of(const quality::Observed& observed) {
+  if (!observed.trip_count) return "";
+  return (observed.trip_count_is_exact ? "" : "estimated ") +
+         mean_count(*observed.trip_count < 100 ? *observed.trip_count : std::round(*observed.trip_count));
+}
+
+std::string footprint_of(const Loop& loop) {
+  const quality::Observed& observed = *loop.observed;
+  if (!observed.footprint_bytes) return "";
+  return fmt::format("{} {}{}", observed.footprint_is_partial ? "at least" : "estimated",
+                     readable_bytes(static_cast<double>(*observed.footprint_bytes)),
+                     loop.data_level ? " (" + *loop.data_level + ")" : "");
+}
+
 TableRow tree_row(const Profile& profile, const profile::Timing& timing, std::string name, std::string module,
                   Style style) {
   return {{percent(timing.times.coverage_pct), short_number(timing.times.max_thread_time_s),
@@ -78,15 +101,13 @@ void add_nest(std::vector<TableRow>& rows, const Profile& profile, std::span<con
 void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_rows) {
   const Profile& profile = report.profile;
   std::vector<TableRow> rows;
-  for (const Loop& loop : profile.loops) {
-    const profile::Timing& timing = *loop.timing;
-    if (rows.size() == most_rows || timing.times.coverage_pct < coldest_hot_loop_pct) break;
-    const Function& function = profile.functions[loop.function];
-    if (is_waiting(function.category)) continue;  // The tree shows that time; its loops are nobody's to tune.
-    rows.push_back({{std::to_string(loop.id), percent(timing.times.coverage_pct),
+  for (const Loop* loop : hot_loops(profile, most_rows)) {
+    const profile::Timing& timing = *loop->timing;
+    rows.push_back({{std::to_string(loop->id), percent(timing.times.coverage_pct),
                      short_number(timing.times.max_thread_time_s), balance_of(timing),
-                     whole_percent(loop.quality->vectorization_ratio_pct), number(loop.gflops),
-                     place_of(profile, loop, false), function.name, first_advice(report, loop)}});
+                     whole_percent(loop->quality->vectorization_ratio_pct), number(loop->gflops),
+                     place_of(profile, *loop, false), profile.functions[loop->function].name,
+                     first_advice(report, *loop)}});
   }
   terminal.heading("Hot loops");
   if (rows.empty()) {
@@ -104,6 +125,21 @@ void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_
                    std::move(rows));
   }
   terminal.paragraph(discarded_notice(profile.discarded_loops), "  ", Style::dim);
+}
+
+void print_observed(Terminal& terminal, const Report& report, std::size_t most_rows) {
+  std::vector<TableRow> rows;
+  for (const Loop* loop : hot_loops(report.profile, most_rows)) {
+    const auto& observed = loop->observed;
+    if (!observed || (!observed->trip_count && !observed->footprint_bytes)) continue;
+    rows.push_back({{std::to_string(loop->id), place_of(report.profile, *loop, false), trips_of(*observed),
+                     whole_percent(observed->cache_line_use_pct), footprint_of(*loop)}});
+  }
+  if (rows.empty()) return;
+  terminal.heading("Trip counts and data, from the sampled registers");
+  terminal.table(
+      {{"Loop"}, {"Source", true, 2}, {"Trip count"}, {"Cache line use", false, 1}, {"Footprint", true}},
+      std::move(rows));
 }
 
 void print_function_tree(Terminal& terminal, const Report& report, std::size_t most_rows) {

@@ -2,10 +2,12 @@
 
 #include "report/terminal.h"
 
-// The two tables of the text report. Each shows at most `most_rows`, and says what it leaves out.
+// The tables of the text report.
 namespace loopglass::report {
 
 void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_rows);
+/// The hot loops' trip counts and memory use, where the sampled registers tell any.
+void print_observed(Terminal& terminal, const Report& report, std::size_t most_rows);
 void print_function_tree(Terminal& terminal, const Report& report, std::size_t most_rows);
 
 /// Every loop with its static figures, for a binary that was not run.

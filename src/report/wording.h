@@ -5,7 +5,7 @@
 
 #include "profile/profile.h"
 
-// The names and places that every format prints the same way.
+// The words that every format prints the same way.
 namespace loopglass::report {
 
 std::string_view name_of(profile::Level level);

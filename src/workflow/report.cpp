@@ -101,7 +101,8 @@ void write_report(const Report& report, const ReportRequest& request) {
   const Format& format = format_of(request);
   const Output output(request.file, format.is_binary);
   const report::SourceOptions sources{!request.no_source,
-                                      {request.source_folders.begin(), request.source_folders.end()}};
+                                      {request.source_folders.begin(), request.source_folders.end()},
+                                      {request.library_folders}};
   output.write([&](std::ostream& out) { format.write({out, output.text_options(), sources}, report); });
 }
 

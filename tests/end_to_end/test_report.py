@@ -1,9 +1,12 @@
 """The main job, as a user meets it: run, report and analyze."""
 
+import base64
 import csv
+import gzip
 import io
 import os
 import pty
+import re
 import subprocess
 
 import pytest
@@ -91,6 +94,22 @@ def test_analyze_has_figures_but_no_times(work):
     assert analysis["run"] is None and analysis["machine"]["cpu"] == "skylake"
     assert {loop["function"] for loop in analysis["loops"]} == {"burn"}
     assert all(loop["exclusive"] is None and loop["quality"]["cycles"] > 0 for loop in analysis["loops"])
+
+
+def test_the_page_leaves_out_the_cold_headers_of_a_named_library(work):
+    (work.folder / "kit").mkdir()
+    (work.folder / "kit/twice.h").write_text("static inline int twice(int x) { return x * x; } // The kit's text.\n")
+    (work.folder / "sum.c").write_text(
+        '#include "kit/twice.h"\nint sum(int* a, int n) { int s = 0; while (n--) s += twice(a[n]); return s; }\n'
+    )
+    binary = work.build(work.folder / "sum.c", "gcc -O1 -g -c")
+
+    def sources(*flags):
+        page = work.loopglass("analyze", binary, "--format", "html", *flags).stdout
+        return gzip.decompress(base64.b64decode(re.search(r'id="part-sources">([^<]+)', page)[1])).decode()
+
+    assert "The kit's text." in sources()
+    assert "The kit's text." not in sources("--library-dir", work.folder / "kit")
 
 
 def test_the_manual_defines_todays_columns(work):

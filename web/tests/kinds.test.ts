@@ -50,6 +50,20 @@ test("a stripped binary shows its assembly, and how to get its source", () => {
   });
 });
 
+test("an estimated trip count and a partial footprint are marked, and exact ones are not", () => {
+  call("gcc", "-O2", "-g", join(programs, "lookups.c"), "-o", "lookups");
+  loopglass("run", "-o", "marked", "--", "./lookups");
+  const columns = "columns=observed.trip_count,observed.footprint_bytes";
+  return visit(`marked/report.html#/loops?q=ragged&${columns}`, async (tab) => {
+    assert.match((await cellsUnder(tab, "Trip count")).join(), /^estimated \d+$/);
+    assert.match((await cellsUnder(tab, "Footprint")).join(), /^at least [\d.]+ KiB$/);
+    await tab.getByRole("searchbox").fill("fixed");
+    await shows(tab, "1,000");
+    assert.deepEqual(await cellsUnder(tab, "Trip count"), ["1,000"]);
+    assert.match((await cellsUnder(tab, "Footprint")).join(), /^[\d.]+ KiB$/);
+  });
+});
+
 test("a run with no samples says so, in every view", () => {
   loopglass("run", "--hz", "10", "-o", "empty", "--", "true");
   return visit("empty/report.html", async (tab) => {

@@ -38,7 +38,9 @@ constexpr std::string_view borrowed_keys[] = {"exclusive.coverage_pct",
                                               "quality.instructions",
                                               "quality.elements_per_iteration",
                                               "observed.trip_count",
+                                              "observed.trip_count_is_exact",
                                               "observed.cache_line_use_pct",
+                                              "observed.footprint_is_partial",
                                               "data_level"};
 
 std::vector<Column<Row>> row_columns() {

@@ -1,13 +1,8 @@
-// The JSON of a comparison, and the page, which holds the same JSON.
 #include "report/json.h"
-
-#include <sstream>
 
 #include "report/compare/columns.h"
 #include "report/compare/wording.h"
 #include "report/compare/writers.h"
-#include "report/page/shell.h"
-#include "support/text.h"
 
 namespace loopglass::report::compare {
 namespace {
@@ -101,47 +96,19 @@ Json overview_of(const Comparison& comparison, const Columns& columns) {
            {{"count", comparison.discarded_rows}, {"threshold_pct", number(comparison.threshold_pct)}}}};
 }
 
-template <class Subject>
-Json definitions_json(const std::vector<Column<Subject>>& columns) {
-  return array_of(columns, [](const Column<Subject>& column) {
-    return Json{
-        {"key", column.key}, {"title", column.title}, {"unit", name_of(column.unit)}, {"help", column.help}};
-  });
-}
-
 }  // namespace
 
 void write_json(std::ostream& out, const Comparison& comparison) {
   const Columns columns = columns_of(comparison);
-  const std::string overview = dump(overview_of(comparison, columns), 2);
-  out << std::string_view(overview).substr(0, overview.rfind('\n'));
-  for (const bool loops : {true, false}) {
-    std::vector<std::size_t> ids;
-    for (std::size_t id = 0; id < comparison.rows.size(); ++id) {
-      if ((comparison.rows[id].piece().kind == Kind::loop) == loops) ids.push_back(id);
-    }
-    write_rows(out, loops ? "loops" : "other_code", ids,
-               [&](std::size_t id) { return row_json(comparison, columns, id); });
-  }
-  out << "\n}\n";
-}
-
-void write_html(std::ostream& out, const Comparison& comparison) {
-  const Columns columns = columns_of(comparison);
-  std::ostringstream text;
-  write_text(text, comparison, {});
-  std::ostringstream json;
-  write_json(json, comparison);
-  std::vector<std::string> names;
-  names.reserve(comparison.variants.size());
-  for (const Variant& variant : comparison.variants) names.push_back(variant.name);
-  const Json definitions = {{"once", definitions_json(columns.once)},
-                            {"by_run", definitions_json(columns.by_run)},
-                            {"by_variant", definitions_json(columns.by_variant)}};
-  page::write_page(out, {.kind = "compare",
-                         .title = join(names, ", "),
-                         .plain_text = std::move(text).str(),
-                         .parts = {{"comparison", std::move(json).str()}, {"columns", dump(definitions)}}});
+  std::vector<std::size_t> loops;
+  std::vector<std::size_t> others;
+  for (std::size_t id = 0; id < comparison.rows.size(); ++id)
+    (comparison.rows[id].piece().kind == Kind::loop ? loops : others).push_back(id);
+  const auto convert = [&](std::size_t id) { return row_json(comparison, columns, id); };
+  write_object(out, overview_of(comparison, columns), [&] {
+    write_rows(out, "loops", loops, convert);
+    write_rows(out, "other_code", others, convert);
+  });
 }
 
 }  // namespace loopglass::report::compare

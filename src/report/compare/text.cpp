@@ -200,8 +200,7 @@ void write_text(std::ostream& out, const Comparison& comparison, const TextOptio
   }
   if (comparison.scaling) print_limits(terminal, comparison);
   if (!options.summary_only) print_table(terminal, comparison);
-  if (!comparison.warnings.empty()) terminal.heading("Warnings");
-  for (const std::string& warning : comparison.warnings) terminal.paragraph(warning, "  - ", Style::warning);
+  terminal.warnings(comparison.warnings);
   if (comparison.gate) print_gate(terminal, comparison);
 }
 

@@ -158,8 +158,8 @@ Parts overview_parts(const Report& report) {
   overview["title"] = title_of(profile);
   overview["discarded_notice"] = discarded_notice(profile.discarded_loops);
   overview["roofs"] = all_roofs_json(profile);
-  overview["loop_columns"] = page::columns_json(loop_columns(report));
-  overview["function_columns"] = page::columns_json(function_columns(report));
+  overview["loop_columns"] = columns_json(loop_columns(report));
+  overview["function_columns"] = columns_json(function_columns(report));
   return {{"overview", dump(overview)},
           {"timeline", dump(timeline_json(profile))},
           {"threads", dump(page::threads_json(profile))},
@@ -167,7 +167,7 @@ Parts overview_parts(const Report& report) {
 }
 
 Parts code_parts(const Profile& profile, const SourceOptions& sources) {
-  const page::Listings listings = page::list_code(profile);
+  const page::Listings listings = page::list_code(profile, sources.libraries);
   return {{"listings", dump(listings.json)}, {"sources", dump(sources_json(listings.sources, sources))}};
 }
 
@@ -176,8 +176,8 @@ Parts code_parts(const Profile& profile, const SourceOptions& sources) {
 void write_html(std::ostream& out, const Report& report, const SourceOptions& sources) {
   const Profile& profile = report.profile;
   if (profile.loops.size() + profile.functions.size() > most_rows) {
-    fail("{} loops and {} functions are too many for one page. Choose some with --function.",
-         profile.loops.size(), profile.functions.size());
+    fail("{} loops and {} functions are too many for one page. Choose some with {}.", profile.loops.size(),
+         profile.functions.size(), profile.run ? "--threshold" : "--function");
   }
   const std::array<std::function<Parts()>, 4> makers = {
       [&] { return code_parts(profile, sources); },

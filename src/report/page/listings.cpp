@@ -59,8 +59,9 @@ std::string text_of(const profile::ModuleCode& module, const isa::Instruction& i
 
 class Lister {
  public:
-  explicit Lister(const profile::Profile& profile)
+  Lister(const profile::Profile& profile, const binary::LibraryFolders& libraries)
       : profile_(profile),
+        libraries_(libraries),
         least_library_time_s_(profile.run ? profile.run->cpu_time_s * least_library_share : 0) {}
 
   Listings list() && {
@@ -131,7 +132,7 @@ class Lister {
       const std::size_t file = names_.number_of(frame->file);
       const bool is_hot = time_s > least_library_time_s_;
       if (file == names_before || is_hot) {
-        const bool in_library = binary::LibraryFolders{}.contains(*frame);
+        const bool in_library = libraries_.contains(*frame);
         if (is_hot || !in_library) want(frame->file, in_library, function);
       }
       caller = frames_.number_of({names_.number_of(frame->function), file, frame->line, caller});
@@ -140,6 +141,7 @@ class Lister {
   }
 
   const profile::Profile& profile_;
+  const binary::LibraryFolders& libraries_;
   double least_library_time_s_;
   std::size_t room_ = room_for_instructions;
   Numbering<std::string_view> names_;  // Of functions and files.
@@ -150,6 +152,8 @@ class Lister {
 
 }  // namespace
 
-Listings list_code(const profile::Profile& profile) { return Lister(profile).list(); }
+Listings list_code(const profile::Profile& profile, const binary::LibraryFolders& libraries) {
+  return Lister(profile, libraries).list();
+}
 
 }  // namespace loopglass::report::page

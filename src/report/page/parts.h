@@ -16,22 +16,13 @@ inline double coarse(double figure) {
   return std::round(figure * scale) / scale;
 }
 
-/// Key, title, unit and help: the page builds its tables from these.
-template <class Row>
-Json columns_json(const std::vector<Column<Row>>& columns) {
-  return array_of(columns, [](const Column<Row>& column) {
-    return Json{
-        {"key", column.key}, {"title", column.title}, {"unit", name_of(column.unit)}, {"help", column.help}};
-  });
-}
-
 struct Listings {
   Json json;
   std::vector<WantedSource> sources;  // The most wanted first.
 };
 
 /// The assembly and control flow of the hottest functions, with each instruction's time and inline chain.
-Listings list_code(const profile::Profile& profile);
+Listings list_code(const profile::Profile& profile, const binary::LibraryFolders& libraries);
 
 /// Time by node, rank and thread, whose size is bounded however many there are.
 Json threads_json(const profile::Profile& profile);

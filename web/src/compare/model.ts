@@ -1,5 +1,5 @@
-// The JSON of `loopglass compare`, as docs/compare.schema.json defines it.
-import type { Column, Value } from "../core/columns";
+// The parts of docs/compare.schema.json that the views read by name. The tables read the rest by column key.
+import { follow, type Column, type Value } from "../core/columns";
 import type { SourceRange } from "../core/format";
 import { lazy, part } from "../core/payload";
 
@@ -33,12 +33,8 @@ export interface Row extends Timed {
 
 export interface Run {
   name: string;
-  folder: string;
   command: string[];
   compiler: string | null;
-  flags: string[];
-  wall_time_s: number;
-  cpu_time_s: number;
   threads: number;
   ranks: number;
 }
@@ -84,12 +80,9 @@ export const rows = lazy(() =>
   [...comparison().loops, ...comparison().other_code].sort((a, b) => a.id - b.id),
 );
 
-/** One run's or variant's entry in the list at a column's key. Only a key's first dot nests. */
+/** One run's or variant's entry in the list at a column's key. */
 export function entry(from: object, key: string, index: number): Value {
-  const fields = from as Record<string, Value[] | Record<string, Value[]>>;
-  const [group = "", ...rest] = key.split(".");
-  const found = fields[group];
-  return (Array.isArray(found) ? found : found?.[rest.join(".")])?.[index] ?? null;
+  return (follow(from, key) as Value[] | null | undefined)?.[index] ?? null;
 }
 
 /** The seconds that a variant takes more than the first. */

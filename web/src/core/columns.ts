@@ -23,14 +23,12 @@ export interface Column {
   help: string;
 }
 
-/** An event's name may itself hold dots, so the rest of the key is tried whole at each level. */
-function follow(from: unknown, key: string): unknown {
+/** An event's name may itself hold dots, so the rest of the key is first tried whole at each level. */
+export function follow(from: unknown, key: string): unknown {
   if (typeof from !== "object" || from === null) return null;
   const fields = from as Record<string, unknown>;
   const dot = key.indexOf(".");
-  if (dot < 0) return fields[key];
-  const inner = fields[key.slice(0, dot)];
-  return inner === undefined ? fields[key] : follow(inner, key.slice(dot + 1));
+  return dot < 0 || key in fields ? fields[key] : follow(fields[key.slice(0, dot)], key.slice(dot + 1));
 }
 
 export function valueAt(row: object, key: string): Value {

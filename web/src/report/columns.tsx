@@ -43,7 +43,8 @@ const widths: Record<string, number> = {
   level: 104,
   version: 90,
   category: 96,
-
+  "observed.trip_count": 150,
+  "observed.footprint_bytes": 150,
   "exclusive.max_thread_time_s": 132,
 };
 
@@ -52,6 +53,14 @@ interface Doubt {
   tag: string;
   help: string;
 }
+
+const partialFootprint: Doubt = {
+  applies: (row) => isLoop(row) && row.observed?.footprint_is_partial,
+  tag: "at least",
+  help: "The addresses of some streams are unknown, so the loop may touch more data.",
+};
+
+const ceiling: Doubt = { applies: (row) => row.advice[0]?.is_ceiling, tag: "up to", help: ceilingHelp };
 
 /** A figure that may mislead is never shown without its doubt. */
 const doubts: Record<string, Doubt> = {
@@ -65,16 +74,15 @@ const doubts: Record<string, Doubt> = {
     tag: "inferred",
     help: "The slowest level that its speed allows. Its data may well be nearer, with more room to gain.",
   },
-  "first_advice.seconds_saved": {
-    applies: (row) => row.advice[0]?.is_ceiling,
-    tag: "up to",
-    help: ceilingHelp,
+  "observed.trip_count": {
+    applies: (row) => isLoop(row) && !row.observed?.trip_count_is_exact,
+    tag: "estimated",
+    help: "The samples show only one end of the loop's count, or its entries differ in length.",
   },
-  "first_advice.expected_speedup": {
-    applies: (row) => row.advice[0]?.is_ceiling,
-    tag: "up to",
-    help: ceilingHelp,
-  },
+  "observed.footprint_bytes": partialFootprint,
+  data_level: partialFootprint,
+  "first_advice.seconds_saved": ceiling,
+  "first_advice.expected_speedup": ceiling,
 };
 
 function withDoubt(column: SubjectColumn, { applies, tag, help }: Doubt): SubjectColumn {
@@ -87,7 +95,7 @@ function withDoubt(column: SubjectColumn, { applies, tag, help }: Doubt): Subjec
       </span>
     );
   };
-  return { ...column, cell, width: column.unit === "text" ? 150 : 120 };
+  return { ...column, cell, width: column.width ?? (column.unit === "text" ? 150 : 120) };
 }
 
 function dress(column: SubjectColumn, rows: readonly Subject[]): SubjectColumn {
@@ -130,7 +138,7 @@ function arrange(
   ];
 }
 
-export function isKnown({ value }: SubjectColumn, rows: readonly Subject[]): boolean {
+function isKnown({ value }: SubjectColumn, rows: readonly Subject[]): boolean {
   return rows.some((row) => value(row) !== null);
 }
 

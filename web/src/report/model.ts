@@ -187,6 +187,7 @@ export interface Loop extends Figures {
   version: string;
   exclusive: Times | null;
   inclusive: Times | null;
+  observed: { trip_count_is_exact: boolean | null; footprint_is_partial: boolean | null } | null;
   callees: { name: string; category: Category; calls_per_iteration: number; coverage_pct: number | null }[];
 }
 

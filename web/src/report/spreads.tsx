@@ -3,7 +3,7 @@ import { plural, seconds } from "../core/format";
 import { largest } from "../core/lists";
 import type { Spread, Threads } from "./parts";
 
-export function describeColumn({ columns }: Threads, spread: Spread, column: number): string {
+function describeColumn({ columns }: Threads, spread: Spread, column: number): string {
   const { first = "", last = "" } = columns[column] ?? {};
   const most = seconds(spread.max_s[column] ?? 0);
   if (first === last) return `${first}: ${most}`;

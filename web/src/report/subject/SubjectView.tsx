@@ -82,7 +82,7 @@ function Advice({ subject }: { subject: Subject }) {
               <p>
                 <Prose text={evidence} />
               </p>
-              <p class="cure">
+              <p>
                 <Prose text={cure} />
               </p>
             </div>

@@ -174,7 +174,7 @@ function TopLoops() {
         "quality.vector_length_use_pct",
         "first_advice.rule",
       ]
-    : ["quality.vector_length_use_pct", "quality.speedup_if_fully_vectorized", "first_advice.rule"];
+    : ["quality.vector_length_use_pct", "quality.speedup_if_fully_vectorized"];
   if (rows.length === 0) return null;
   return (
     <Section

@@ -188,7 +188,9 @@ function MpiCalls({ calls }: { calls: Parallelism["mpi_calls"] }) {
   return (
     <Section
       title="MPI calls"
-      note={calls.length > mostRows && `The first ${mostRows} of ${calls.length}. The JSON report has all.`}
+      note={
+        calls.length > mostRows && `The first ${mostRows} of ${calls.length}. The JSON report has the others.`
+      }
     >
       <SmallTable<Call>
         rows={calls.slice(0, mostRows)}

@@ -19,7 +19,6 @@ const loopKeys = {
     "exclusive.max_thread_time_s",
     "gflops",
     "quality.vector_length_use_pct",
-
     "first_advice.rule",
     "first_advice.seconds_saved",
   ],
@@ -31,7 +30,6 @@ const loopKeys = {
     "quality.cycles",
     "quality.bottleneck",
     "quality.speedup_if_fully_vectorized",
-    "first_advice.rule",
   ],
 };
 
