@@ -13,7 +13,8 @@ from statistics import median
 from advice_pairs import HELD_OUT, TUNING, Pair
 from common import LOOPGLASS, ROOT, Json, build, call, fresh, report_of, show
 
-ROUNDS = 3
+ROUNDS = 6
+PROFILES = 3
 TUNED_PROMISE = 1.3
 
 
@@ -49,9 +50,9 @@ def follow(pair: Pair) -> Result:
     source, *arguments = pair.command.split()
     slow, fast = ([binary_of(source, f"{pair.compiler} {flags}"), *arguments] for flags in (pair.before, pair.after))
     before_s, after_s = map(min, zip(*[(float(call(slow)), float(call(fast))) for _ in range(ROUNDS)]))
-    loop = min((hottest_loop(slow, arguments[0]) for _ in range(2)), key=lambda one: one["exclusive"]["max_thread_time_s"])
+    loop = min((hottest_loop(slow, arguments[0]) for _ in range(PROFILES)), key=lambda one: one["exclusive"]["max_thread_time_s"])
     first = loop["advice"][0] if loop["advice"] else {"rule": "none", "expected_speedup": None}
-    still = [advice["expected_speedup"] or 1 for advice in hottest_loop(fast, arguments[0])["advice"] 
+    still = [advice["expected_speedup"] or 1 for advice in hottest_loop(fast, arguments[0])["advice"]
              if advice["cure"] == first.get("cure")]
     return Result(pair, first["rule"], first["expected_speedup"], before_s / after_s,
                   loop["quality"]["speedup_if_fully_vectorized"], max(still, default=1))
@@ -68,8 +69,8 @@ def print_row(result: Result) -> None:
 def summarize(results: list[Result]) -> None:
     named = [result for result in results if result.rule == result.pair.rule]
     show("first advice names the cure", f"{len(named)} of {len(results)}", "90%", len(named) >= 0.9 * len(results))
-    # A pair whose first advice is another counts as a miss; memory-bound makes no promise.
-    promising = [result for result in results if result.pair.rule != "memory-bound"]
+    # A pair whose first advice is another counts as a miss. Moving less data is promised no figure.
+    promising = [result for result in results if result.promised or result.pair.rule != "memory-bound"]
     errors = [abs((result.promised or 1) / result.measured - 1) for result in promising]
     close = [result for result in named if result.promised and result.factor(result.promised) <= 1.5]
     baseline = median(abs(result.ceiling / result.measured - 1) for result in promising)

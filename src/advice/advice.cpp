@@ -22,6 +22,11 @@ bool is_worth_advice(const profile::Profile& profile, const profile::Timing& tim
 
 }  // namespace
 
+const Findings& findings_of(std::span<const Findings> all, std::size_t id) {
+  static const Findings none;
+  return id < all.size() ? all[id] : none;
+}
+
 Advice advise(const profile::Profile& profile, const Options& options) {
   Advice advice{.loops = std::vector<Findings>(profile.loops.size()),
                 .functions = std::vector<Findings>(profile.functions.size())};

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -58,6 +59,9 @@ struct Advice {
 struct Options {
   std::vector<std::filesystem::path> remarks;  // Optimization records, or folders of them.
 };
+
+/// None for an analysis, which has no advice.
+const Findings& findings_of(std::span<const Findings> all, std::size_t id);
 
 Advice advise(const profile::Profile& profile, const Options& options);
 

@@ -99,7 +99,7 @@ void Forecast::explain_measurement() {
   // A loop that is faster than its data's home reuses them from a nearer level.
   if (!footprint_is_whole && (is_indirect || measured > most_slowing_by_sibling * now_.core))
     level_ = hierarchy_.size() - 1;
-  const auto is_too_slow = [&, reuses = passes_over_data() >= 2](double memory) {
+  const auto is_too_slow = [&, reuses = reread_share() > 0](double memory) {
     return reuses ? Budget{now_.core, memory}.cycles() > measured : memory > 1.5 * measured;
   };
   while (level_ > 0 && is_too_slow(hierarchy_.cycles_for(traffic_, level_))) --level_;
@@ -145,19 +145,10 @@ bool Forecast::runs_at_its_roof() const {
   return place->roof == "compute" || (place->roof == level_name() && (level_ == 0 || waits_for_memory()));
 }
 
-std::optional<double> Forecast::passes_over_data() const {
-  if (!hierarchy_.home() || !code_.loop->counted) return std::nullopt;
-  const std::optional<profile::Counted>& nest = code_.outermost_loop().counted;
-  if (!nest || nest->entries == 0) return std::nullopt;
-  const double iterations_a_call =
-      static_cast<double>(code_.loop->counted->iterations) / static_cast<double>(nest->entries);
-  return iterations_a_call * traffic_.streamed_bytes /
-         static_cast<double>(*code_.loop->observed->footprint_bytes);
-}
+double Forecast::reread_share() const { return repeated_share(code_, hierarchy_.size_bytes(1)); }
 
 double Forecast::blocked_memory_cycles() const {
-  const double from_l2 = std::min(now_.memory, hierarchy_.cycles_for(traffic_, 1));
-  return std::lerp(from_l2, now_.memory, 1 / std::max(1.0, passes_over_data().value_or(1)));
+  return std::lerp(now_.memory, std::min(now_.memory, hierarchy_.cycles_for(traffic_, 1)), reread_share());
 }
 
 double Forecast::thread_scaling(unsigned threads) const {

@@ -31,8 +31,8 @@ class Forecast {
   bool mispredicts() const;
   /// Whether it comes near the limit of the arithmetic units, or of the level that it is known to wait for.
   bool runs_at_its_roof() const;
-  /// At least how often one call of its loop nest passes over the same data; empty if that is unknown.
-  std::optional<double> passes_over_data() const;
+  /// The least share of the data beyond L2 that one call of its loop nest reads again.
+  double reread_share() const;
   /// The level that the data come from, as far as is known.
   const std::string& level_name() const { return hierarchy_.name(level_); }
   double thread_scaling(unsigned threads) const;
@@ -41,7 +41,7 @@ class Forecast {
   Budget with(const CoreChange& change) const;
   /// The memory's part, if every stream used its cache lines whole and the footprint shrank to that share.
   double contiguous_memory_cycles(double footprint_share = 1) const;
-  /// The same, if all but the first of the passes over the data found them in L2.
+  /// The same, if the data that are read again were still in L2.
   double blocked_memory_cycles() const;
   double speedup(const Budget& after) const { return now_.cycles() / after.cycles(); }
 

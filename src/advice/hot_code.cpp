@@ -24,10 +24,7 @@ HotCode::HotCode(const profile::Profile& whole, const profile::Function& holder,
   }
 }
 
-bool HotCode::is_innermost() const {
-  return loop != nullptr &&
-         (loop->level == profile::Level::single || loop->level == profile::Level::innermost);
-}
+bool HotCode::is_innermost() const { return loop != nullptr && loop->is_innermost(); }
 
 bool HotCode::is_users() const {
   return !profile::is_library_code(profile, function, figures) &&

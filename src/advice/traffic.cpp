@@ -20,6 +20,18 @@ double copies_of(const HotCode& code, const Stream& stream) {
                     std::max(1.0, elements));
 }
 
+/// The streams of a stencil pass over the same arrays, and only the first to reach a line fetches it.
+double distinct_share(const HotCode& code) {
+  if (code.loop == nullptr || !code.loop->observed || !code.loop->observed->footprint_bytes) return 1;
+  // Streams with gaps may share an array and still touch different lines of it.
+  const quality::StrideCounts& strides = code.quality.strides;
+  if (strides.n + strides.indirect >= 0.5) return 1;
+  double sum = 0;
+  for (const auto bytes : code.loop->observed->stream_footprints_bytes)
+    sum += static_cast<double>(bytes.value_or(0));
+  return std::min(1.0, static_cast<double>(*code.loop->observed->footprint_bytes) / std::max(sum, 1.0));
+}
+
 }  // namespace
 
 double element_step_bytes(const HotCode& code, const Stream& stream) {
@@ -49,7 +61,29 @@ Traffic traffic_of(const HotCode& code, bool contiguous) {
     traffic.streamed_bytes += bytes;
     if (stream.stores) traffic.written_bytes += bytes;
   }
+  traffic.streamed_bytes = std::max(traffic.written_bytes, traffic.streamed_bytes * distinct_share(code));
   return traffic;
+}
+
+double repeated_share(const HotCode& code, double large_bytes) {
+  if (code.loop == nullptr || !code.loop->counted || !code.loop->observed) return 0;
+  const std::optional<profile::Counted>& nest = code.outermost_loop().counted;
+  if (!nest || nest->entries == 0) return 0;
+  const double iterations_a_call =
+      static_cast<double>(code.loop->counted->iterations) / static_cast<double>(nest->entries);
+  double moved = 0;
+  double repeated = 0;
+  const auto& footprints = code.loop->observed->stream_footprints_bytes;
+  for (std::size_t i = 0; i < footprints.size(); ++i) {
+    const auto footprint = static_cast<double>(footprints[i].value_or(0));
+    if (footprint <= large_bytes || !code.quality.streams[i].step_bytes) continue;
+    const double bytes =
+        iterations_a_call * static_cast<double>(std::abs(*code.quality.streams[i].step_bytes));
+    moved += bytes;
+    // A footprint from few samples may be short by nearly half.
+    if (bytes >= 2 * footprint) repeated += bytes - footprint;
+  }
+  return moved > 0 ? repeated / moved : 0;
 }
 
 Hierarchy::Hierarchy(const HotCode& code) {

@@ -23,6 +23,9 @@ bool wastes_lines(const HotCode& code, const quality::Stream& stream);
 /// The step of a stream whose step is known, from one iteration of the source loop to the next.
 double element_step_bytes(const HotCode& code, const quality::Stream& stream);
 
+/// The share of the bytes of its large arrays that one call of its loop nest reads more than once.
+double repeated_share(const HotCode& code, double large_bytes);
+
 /// `contiguous` imagines that every stream uses its lines whole.
 Traffic traffic_of(const HotCode& code, bool contiguous);
 
@@ -34,6 +37,7 @@ class Hierarchy {
 
   std::size_t size() const { return levels_.size(); }
   const std::string& name(std::size_t level) const { return levels_[level].name; }
+  double size_bytes(std::size_t level) const { return levels_[level].size_bytes; }
   /// Where the loop's footprint fits; empty if that is unknown.
   std::optional<std::size_t> home() const { return home_; }
   /// The nearest level with room for that much.

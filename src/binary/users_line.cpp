@@ -184,6 +184,13 @@ std::optional<SourceRange> place_code(const DebugInfo& debug, std::span<const Li
   return place;
 }
 
+double line_overlap(const SourceRange& a, const SourceRange& b, std::int64_t shift) {
+  const auto [first_start, last_start] = std::minmax<std::int64_t>({a.first_line + shift, b.first_line});
+  const auto [first_end, last_end] = std::minmax<std::int64_t>({a.last_line + shift, b.last_line});
+  if (first_end < last_start) return 0;
+  return static_cast<double>(first_end - last_start + 1) / static_cast<double>(last_end - first_start + 1);
+}
+
 std::optional<Frame> users_frame(const DebugInfo& debug, LinkAddress address,
                                  const LibraryFolders& libraries) {
   for (const Frame& frame : debug.frames_at(address))

@@ -32,6 +32,9 @@ struct SourceRange {
   std::shared_ptr<const SourceRange> inlined_from;
 };
 
+/// The share of the lines that either spans which both do, once `a` has moved down by `shift`.
+double line_overlap(const SourceRange& a, const SourceRange& b, std::int64_t shift = 0);
+
 /// Where the user wrote the code whose instructions are at `addresses`: a loop's, or a function's.
 std::optional<SourceRange> place_code(const DebugInfo& debug, std::span<const LinkAddress> addresses,
                                       const LibraryFolders& libraries);

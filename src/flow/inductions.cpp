@@ -9,6 +9,11 @@ bool touches_memory(const isa::Instruction* instruction) {
   return instruction->access && (instruction->access->loads || instruction->access->stores);
 }
 
+/// Vectors are costly to remember, and nearly all are stored to arrays, so the first iteration forgets them.
+bool stores_a_vector(const isa::Access& access) {
+  return !access.loads && access.size_bytes > sizeof(std::uint64_t);
+}
+
 auto forgetting_in(Evaluator& evaluator) {
   return [&evaluator](const Clobber& clobber) { evaluator.forget(clobber); };
 }
@@ -35,10 +40,7 @@ void trace_iteration(Route path, Evaluator& evaluator, std::vector<AccessMotion>
     const bool from_data = evaluator.holds_data(access.base) || evaluator.holds_data(access.index);
     const bool has_lanes = isa::is_vector(access.base) || isa::is_vector(access.index);
     *motion = {position, address, step, has_lanes || (from_data && !step.is_known())};
-    // Vectors are costly to remember, and nearly all are stored to arrays: wait to see that this one stays
-    // put.
-    const bool may_move = is_first && !access.loads && access.size_bytes > sizeof(std::uint64_t);
-    evaluator.run(instruction, address, may_move || !motion->is_fixed());
+    evaluator.run(instruction, address, (is_first && stores_a_vector(access)) || !motion->is_fixed());
     ++motion;
   });
 }
@@ -49,9 +51,13 @@ std::vector<AccessMotion> trace_accesses(Route path, const isa::Convention& conv
   Evaluator evaluator(convention);
   trace_iteration(path, evaluator, motions);
   trace_iteration(path, evaluator, motions);
-  // A step may be unknown only because a value from before the loop had yet to be replaced.
-  if (!std::ranges::all_of(motions, &Value::is_known, &AccessMotion::step))
-    trace_iteration(path, evaluator, motions);
+  // A step may be unknown only because a value from before the loop had yet to be replaced, and may seem
+  // known only because a vector of counters was forgotten.
+  const auto is_unsettled = [&](const AccessMotion& motion) {
+    return !motion.step.is_known() ||
+           (motion.is_fixed() && stores_a_vector(*path.instructions[motion.position]->access));
+  };
+  if (std::ranges::any_of(motions, is_unsettled)) trace_iteration(path, evaluator, motions);
   return motions;
 }
 

@@ -92,8 +92,7 @@ LoopTotals total_loops(std::span<const Draft> drafts, double threshold_pct) {
     for (const Loop& loop : draft.loops) {
       const double coverage_pct = loop.timing->times.coverage_pct;
       if (does_work) totals.in_loops_pct += coverage_pct;
-      if (does_work && (loop.level == Level::single || loop.level == Level::innermost))
-        totals.in_innermost_pct += coverage_pct;
+      if (does_work && loop.is_innermost()) totals.in_innermost_pct += coverage_pct;
       if (draft.listed[loop.id] || coverage_pct == 0) continue;
       ++totals.discarded.count;
       totals.discarded.coverage_pct += coverage_pct;

@@ -7,14 +7,6 @@
 namespace loopglass::profile {
 namespace {
 
-std::string_view symbol_called(const binary::Module& elf, const isa::Instruction& call) {
-  if (call.control == isa::Control::call) return elf.callee_symbol(call.target);
-  const bool through_slot =
-      call.access && call.access->base == isa::no_register && call.access->index == isa::no_register;
-  return through_slot ? elf.callee_symbol({static_cast<std::uint64_t>(call.access->displacement)})
-                      : std::string_view();
-}
-
 /// Exact after a counting run. Otherwise only the calls on the main path are known to run.
 double runs_per_iteration(const FunctionCode& code, const Loop& loop, flow::BlockId block) {
   if (!code.block_counts.empty()) {
@@ -38,6 +30,14 @@ Callee identify(const FunctionCode& code, const isa::Instruction& call, const Se
 }
 
 }  // namespace
+
+std::string_view symbol_called(const binary::Module& elf, const isa::Instruction& call) {
+  if (call.control == isa::Control::call) return elf.callee_symbol(call.target);
+  const bool through_slot =
+      call.access && call.access->base == isa::no_register && call.access->index == isa::no_register;
+  return through_slot ? elf.callee_symbol({static_cast<std::uint64_t>(call.access->displacement)})
+                      : std::string_view();
+}
 
 std::vector<Callee> callees_of(const FunctionCode& code, const Loop& loop,
                                const std::map<LinkAddress, SeenCall>& seen) {

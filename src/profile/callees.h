@@ -14,6 +14,9 @@ struct SeenCall {
   Category category = Category::exe;
 };
 
+/// Empty where only a run can tell.
+std::string_view symbol_called(const binary::Module& elf, const isa::Instruction& call);
+
 /// The functions that a loop's own blocks call, most time first. `seen` is by the call's address.
 std::vector<Callee> callees_of(const FunctionCode& code, const Loop& loop,
                                const std::map<LinkAddress, SeenCall>& seen);

@@ -7,9 +7,6 @@
 namespace loopglass::profile {
 namespace {
 
-/// With fewer, a time is too rough to divide by.
-constexpr std::uint64_t fewest_samples_for_a_rate = 10;
-
 std::uint64_t executions_at(const experiment::FunctionCounts& counts, LinkAddress address) {
   const auto after = std::ranges::upper_bound(
       counts.blocks, address, {}, [](const experiment::BlockCount& block) { return block.range.begin; });
@@ -58,6 +55,14 @@ std::optional<std::string> level_holding(const Profile& profile, const Loop& loo
     if (footprint <= caches[level]) return "L" + std::to_string(level + 1);
   }
   return caches.empty() ? std::nullopt : std::optional<std::string>("memory");
+}
+
+/// The count replaces what the registers suggested.
+void add_counted_trips(Loop& loop) {
+  if (!loop.observed || !loop.counted || loop.counted->entries == 0) return;
+  loop.observed->trip_count =
+      static_cast<double>(loop.counted->iterations) / static_cast<double>(loop.counted->entries);
+  loop.observed->trip_count_is_exact = true;
 }
 
 void add_roofline(const Profile& profile, Figures& figures, std::optional<std::uint64_t> footprint_bytes) {
@@ -138,8 +143,10 @@ void add_rates(Profile& profile, bool times_cover_whole_run) {
   for (Loop& loop : profile.loops) {
     add_rates(profile, loop, times_cover_whole_run);
     loop.data_level = level_holding(profile, loop);
-    if (times_cover_whole_run)
-      add_roofline(profile, loop, loop.observed ? loop.observed->footprint_bytes : std::nullopt);
+    const bool knows_footprint = loop.observed && !loop.observed->footprint_is_partial;
+    if (!times_cover_whole_run) continue;
+    add_roofline(profile, loop, knows_footprint ? loop.observed->footprint_bytes : std::nullopt);
+    add_counted_trips(loop);
   }
 }
 

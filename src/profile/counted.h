@@ -6,6 +6,9 @@
 // What the counting run and the event counters add to a function and its loops.
 namespace loopglass::profile {
 
+/// With fewer, a time is too rough to divide by.
+inline constexpr std::uint64_t fewest_samples_for_a_rate = 10;
+
 /// Sets the code's block counts, and Figures::counted; or else the reason for having none.
 void add_counts(Draft& draft, FunctionCode& code, const experiment::FunctionCounts& counts);
 

@@ -1,4 +1,5 @@
 #include "profile/draft.h"
+#include "profile/places.h"
 
 #include <algorithm>
 
@@ -10,15 +11,6 @@ namespace {
 Level level_of(const flow::Loop& loop) {
   if (loop.children.empty()) return loop.parent ? Level::innermost : Level::single;
   return loop.parent ? Level::in_between : Level::outermost;
-}
-
-std::vector<LinkAddress> addresses_in(const flow::Graph& graph, std::span<const flow::BlockId> blocks) {
-  std::vector<LinkAddress> addresses;
-  for (const flow::BlockId block : blocks) {
-    for (const isa::Instruction& instruction : graph.instructions_of(block))
-      addresses.push_back(instruction.address);
-  }
-  return addresses;
 }
 
 quality::Subject subject_of(const FunctionCode& code, const quality::Evidence& evidence) {
@@ -75,9 +67,7 @@ void assess_loops(Draft& draft, const quality::Evidence& evidence, const binary:
   facts.reserve(draft.loops.size());
   for (Loop& loop : draft.loops) {
     if (draft.function.unit) {
-      const std::vector<LinkAddress> addresses =
-          addresses_in(code.flow.graph, code.flow.forest.loops[loop.flow_loop].blocks);
-      loop.source = binary::place_code(*code.module->debug, addresses, libraries);
+      loop.source = binary::place_code(*code.module->debug, addresses_of(code, loop), libraries);
     }
     auto [quality, observed] = quality::assess_loop(subject, loop.flow_loop);
     loop.quality = std::move(quality);

@@ -13,11 +13,6 @@ constexpr double long_lived_share = 0.5;
 /// A function is serial where the other threads of a process have less than this share of the first's time.
 constexpr double serial_leak = 0.05;
 
-double waiting_s(const Thread& thread) {
-  return thread.category_time_s[Category::omp] + thread.category_time_s[Category::mpi];
-}
-double work_s(const Thread& thread) { return thread.cpu_time_s - waiting_s(thread); }
-
 /// For each thread, the first thread of its process if that process has several.
 std::vector<std::optional<ThreadId>> team_leaders(const std::vector<Thread>& threads) {
   std::map<std::tuple<std::uint32_t, std::optional<std::uint32_t>, std::uint32_t>, std::vector<ThreadId>>
@@ -72,14 +67,14 @@ std::optional<Parallelism> measure_parallelism(const Profile& profile) {
 
   Parallelism parallelism;
   for (const Thread& thread : profile.threads) {
-    parallelism.work_s += work_s(thread);
-    parallelism.spinning_s += waiting_s(thread);
-    parallelism.off_cpu_s += std::max(0.0, thread.lifetime_s - thread.cpu_time_s);
+    parallelism.work_s += thread.work_s();
+    parallelism.spinning_s += thread.waiting_s();
+    parallelism.off_cpu_s += thread.off_cpu_s();
   }
   const std::vector<double> serial_s = find_serial_time(profile, parallelism);
   if (team.size() < 2) return parallelism;
 
-  const auto shared_work_s = [&](ThreadId id) { return work_s(profile.threads[id]) - serial_s[id]; };
+  const auto shared_work_s = [&](ThreadId id) { return profile.threads[id].work_s() - serial_s[id]; };
   const auto speedup_without = [&](double seconds) {
     return seconds < run.wall_time_s ? std::optional(run.wall_time_s / (run.wall_time_s - seconds))
                                      : std::nullopt;
@@ -92,7 +87,7 @@ std::optional<Parallelism> measure_parallelism(const Profile& profile) {
 
   // The others wait for the thread with the most work, so only its time in a runtime is overhead.
   const Thread& slowest =
-      profile.threads[std::ranges::max(team, {}, [&](ThreadId id) { return work_s(profile.threads[id]); })];
+      profile.threads[std::ranges::max(team, {}, [&](ThreadId id) { return profile.threads[id].work_s(); })];
   if (run.uses_mpi) parallelism.speedup_if_no_mpi = speedup_without(slowest.category_time_s[Category::mpi]);
   if (uses_openmp) parallelism.speedup_if_no_openmp = speedup_without(slowest.category_time_s[Category::omp]);
   return parallelism;

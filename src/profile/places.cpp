@@ -28,6 +28,15 @@ std::string users_location_of(const Profile& profile, const Loop& loop) {
   return has_call_site ? location_of(loop.called_from.front()) : location_of(profile, loop);
 }
 
+std::vector<LinkAddress> addresses_of(const FunctionCode& code, const Loop& loop) {
+  std::vector<LinkAddress> addresses;
+  for (const flow::BlockId block : code.flow.forest.loops[loop.flow_loop].blocks) {
+    for (const isa::Instruction& instruction : code.flow.graph.instructions_of(block))
+      addresses.push_back(instruction.address);
+  }
+  return addresses;
+}
+
 bool is_library_code(const Profile& profile, const Function& function, const Figures& figures) {
   if (figures.source) return figures.source->in_library;
   return profile.modules[function.module].is_system || function.category != Category::exe;

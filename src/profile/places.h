@@ -18,4 +18,7 @@ std::string users_location_of(const Profile& profile, const Loop& loop);
 /// Whether the user wrote none of this code, so that its caller is the place to look.
 bool is_library_code(const Profile& profile, const Function& function, const Figures& figures);
 
+/// Of all its instructions, with those of its nested loops.
+std::vector<LinkAddress> addresses_of(const FunctionCode& code, const Loop& loop);
+
 }  // namespace loopglass::profile

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -104,6 +105,8 @@ struct Loop : Figures {
   std::optional<quality::Observed> observed;
   std::optional<std::string> data_level;  // Where its footprint fits: "L1", "L2", "L3" or "memory".
   std::vector<Callee> callees;
+
+  bool is_innermost() const { return level == Level::single || level == Level::innermost; }
 };
 
 struct Function : Figures {
@@ -136,12 +139,15 @@ struct Thread {
   std::uint32_t host = 0;  // Into Run::hosts.
   std::optional<std::uint32_t> rank;
   std::uint32_t pid = 0;
-  std::uint32_t tid = 0;
   std::uint32_t number = 0;        // Within its process; the first is 0.
   std::uint32_t allowed_cpus = 0;  // 0 if unknown.
   double cpu_time_s = 0;
   double lifetime_s = 0;  // What exceeds its CPU time was spent off the CPU.
   ByCategory category_time_s;
+
+  double waiting_s() const { return category_time_s[Category::omp] + category_time_s[Category::mpi]; }
+  double work_s() const { return std::max(0.0, cpu_time_s - waiting_s()); }
+  double off_cpu_s() const { return std::max(0.0, lifetime_s - cpu_time_s); }
 };
 
 struct Run {

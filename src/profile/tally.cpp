@@ -139,7 +139,6 @@ class RecordingTallier {
     return {.host = surveyed_.host,
             .rank = recording.header.rank ? recording.header.rank : process.rank,
             .pid = process.pid,
-            .tid = thread.tid,
             .allowed_cpus = thread.allowed_cpus,
             .lifetime_s = static_cast<double>(seen_ns) * 1e-9};
   }

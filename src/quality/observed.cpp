@@ -100,21 +100,19 @@ void add_sweeps(const PathStreams& streams, const Resumed& resumed, Progress pro
   }
 }
 
-/// The sweeps of the accesses that move, with their steps.
-std::vector<Sweeps> moving_sweeps(const PathStreams& streams, std::span<const Band> bands,
-                                  std::vector<Sweeps> sweeps) {
+/// The sweeps of a stream's accesses, with their step; none if it does not move.
+std::vector<Sweeps> moving_sweeps(const PathStreams& streams, std::size_t stream, std::span<const Band> bands,
+                                  std::span<Sweeps> sweeps) {
   std::vector<Sweeps> moving;
-  for (std::size_t stream = 0; stream < streams.size(); ++stream) {
-    const auto step = streams.step_bytes(stream);
-    if (step == 0) continue;
-    for (const std::uint32_t member : streams.members(stream)) {
-      const std::uint64_t place = streams.bytes_of(member).begin;
-      const auto band = std::ranges::find_if(bands, [&](const Band& one) {
-        return one.step_bytes == step && one.extent.begin <= place && place < one.extent.end;
-      });
-      moving.push_back({std::move(sweeps[member].ranges), magnitude(step.value_or(0)),
-                        band == bands.end() ? 0 : band->touched_bytes});
-    }
+  const auto step = streams.step_bytes(stream);
+  if (step == 0) return moving;
+  for (const std::uint32_t member : streams.members(stream)) {
+    const std::uint64_t place = streams.bytes_of(member).begin;
+    const auto band = std::ranges::find_if(bands, [&](const Band& one) {
+      return one.step_bytes == step && one.extent.begin <= place && place < one.extent.end;
+    });
+    moving.push_back({std::move(sweeps[member].ranges), magnitude(step.value_or(0)),
+                      band == bands.end() ? 0 : band->touched_bytes});
   }
   return moving;
 }
@@ -167,7 +165,14 @@ Observed Observer::observe(const PathStreams& main_path) const {
     const auto [done, left] = counter.progress_of(resumed.evaluator);
     add_sweeps(main_path, resumed, {done, is_bounded ? left : std::nullopt}, convention_, sweeps);
   }
-  if (const auto footprint = find_footprint(moving_sweeps(main_path, bands, std::move(sweeps)), line_bytes)) {
+  std::vector<Sweeps> all_moving;
+  for (std::size_t stream = 0; stream < main_path.size(); ++stream) {
+    std::vector<Sweeps> moving = moving_sweeps(main_path, stream, bands, sweeps);
+    const std::optional<Footprint> own = find_footprint(moving, line_bytes);
+    observed.stream_footprints_bytes.push_back(own ? std::optional(own->bytes) : std::nullopt);
+    std::ranges::move(moving, std::back_inserter(all_moving));
+  }
+  if (const auto footprint = find_footprint(all_moving, line_bytes)) {
     observed.footprint_bytes = footprint->bytes;
     observed.footprint_is_partial = footprint->is_partial;
   }

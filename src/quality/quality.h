@@ -76,8 +76,7 @@ enum class Carried : std::uint8_t {
 
 /// Where a loop's values come from.
 struct Dependences {
-  Carried carried = Carried::nothing;  // The worst of any path.
-  bool recurrence_through_array = false;
+  Carried carried = Carried::nothing;         // The worst of any path.
   std::set<LinkAddress> invariant_divisions;  // By a divisor that the loop does not change.
   double data_branches = 0;                   // An iteration, that depend on loaded data.
 };
@@ -121,10 +120,12 @@ struct Quality {
 struct Observed {
   std::vector<std::int64_t> strides_bytes;  // One a moving stream whose step is known.
   std::optional<double> trip_count;
-  bool trip_count_is_exact = false;  // Every snapshot gave this count, from a counter's start and bound.
+  bool trip_count_is_exact =
+      false;  // Several snapshots all gave this count, from a counter's start and bound.
   std::optional<double> cache_line_use_pct;
   std::optional<std::uint64_t> footprint_bytes;  // Of one thread, over all the loop's entries.
   bool footprint_is_partial = false;  // Some stream's addresses are unknown, so it is a lower bound.
+  std::vector<std::optional<std::uint64_t>> stream_footprints_bytes;  // By stream; two may share an array.
   std::uint32_t snapshots = 0;
 };
 

@@ -99,7 +99,9 @@ std::optional<TripCount> estimate_from_spread(const std::vector<double>& positio
 
 /// Long entries are sampled more often, in proportion to their length; the harmonic mean undoes that.
 TripCount mean_of(const std::vector<double>& totals) {
-  if (std::ranges::count(totals, totals.front()) == std::ssize(totals)) return {totals.front(), true};
+  constexpr std::size_t fewest_to_agree = 3;
+  if (std::ranges::count(totals, totals.front()) == std::ssize(totals))
+    return {totals.front(), totals.size() >= fewest_to_agree};
   double entries = 0;
   for (const double total : totals) entries += 1 / total;
   return {static_cast<double>(totals.size()) / entries, false};

@@ -27,10 +27,20 @@ struct Work {
   unsigned divisions = 0;
   unsigned lanes = 1;
   unsigned element_bytes = 0;  // Of the packed arithmetic.
+  bool is_packed = false;
 };
 
+/// A vector loop may keep a scalar operation that it could not hoist. It tells nothing of the elements.
+bool is_nearly_all_packed(flow::Route path) {
+  unsigned packed = 0;
+  unsigned scalar = 0;
+  for (const isa::Instruction* instruction : path.instructions)
+    if (instruction->flops > 0) ++(instruction->packed ? packed : scalar);
+  return packed > 9 * scalar;
+}
+
 Work work_of(flow::Route path) {
-  Work work;
+  Work work{.is_packed = is_nearly_all_packed(path)};
   for (const isa::Instruction* instruction : path.instructions) {
     if (!is_arithmetic(*instruction)) continue;
     const unsigned lanes = lanes_of(*instruction);
@@ -38,7 +48,7 @@ Work work_of(flow::Route path) {
       work.lanes = lanes;
       work.element_bytes = instruction->element_bits / 8U;
     }
-    if (instruction->flops == 0) continue;
+    if (instruction->flops == 0 || (work.is_packed && !instruction->packed)) continue;
     const Operation operation = instruction->operation;
     const bool is_fused = operation == Operation::fused_multiply_add;
     if (is_fused || operation == Operation::add) work.additions += lanes;
@@ -77,19 +87,23 @@ std::optional<Unrolling> find_unrolling(const PathStreams& streams) {
   unsigned lanes = work.lanes;
   unsigned dense = 0;  // The greatest common divisor of the elements in the streams with no gaps.
   unsigned sparse = 0;
+  bool moves_single_elements = true;
   for (std::size_t stream = 0; stream < streams.size(); ++stream) {
     const Stride stride = streams.stride(stream);
     if (stride != Stride::one && stride != Stride::n) continue;
     const isa::Instruction& first = streams.instruction(streams.members(stream).front());
     const unsigned element_bytes = element_bytes_of(first, work);
     const auto elements = static_cast<unsigned>(bytes_of_its_array(streams, stream) / element_bytes);
+    moves_single_elements &= first.access->size_bytes <= work.element_bytes;
     unsigned& common = stride == Stride::one ? dense : sparse;
     common = std::gcd(common, std::max(1U, elements));
     if (first.packed && work.element_bytes == 0)
       lanes = std::max(lanes, first.width_bits / 8U / element_bytes);
   }
-  const unsigned in_streams = dense != 0 ? dense : sparse;
+  unsigned in_streams = dense != 0 ? dense : sparse;
   if (in_streams == 0) return std::nullopt;
+  // Strided lanes are loaded one by one, each perhaps through a register of its own.
+  if (work.is_packed && dense == 0 && moves_single_elements) in_streams = std::lcm(in_streams, work.lanes);
   const unsigned elements =
       std::gcd(std::gcd(in_streams, work.additions), std::gcd(work.multiplications, work.divisions));
   return Unrolling{elements, std::min(lanes, elements)};

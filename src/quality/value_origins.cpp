@@ -101,9 +101,8 @@ class Tracer {
       for (std::size_t i = 0; i < place_count_; ++i)
         if ((ancestors[i] >> via & 1) != 0) ancestors[i] |= ancestors[via];
     for (std::size_t i = 0; i < place_count_; ++i) {
-      const Carried carried = (ancestors[i] >> i & 1) != 0 ? Carried::recurrence : classify(i);
-      found.carried = std::max(found.carried, carried);
-      found.recurrence_through_array |= carried == Carried::recurrence && places_[i].is_array;
+      const bool is_in_a_cycle = (ancestors[i] >> i & 1) != 0;
+      found.carried = std::max(found.carried, is_in_a_cycle ? Carried::recurrence : classify(i));
     }
   }
 

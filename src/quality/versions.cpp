@@ -20,10 +20,8 @@ bool encloses(const flow::LoopForest& forest, LoopId outer, std::optional<LoopId
 bool is_same_source(const binary::SourceRange& a, const binary::SourceRange& b) {
   // One call can bring in many loops of a library.
   if (a.inlined_from && b.inlined_from && !is_same_source(*a.inlined_from, *b.inlined_from)) return false;
-  const double shared = 1.0 + std::min(a.last_line, b.last_line) - std::max(a.first_line, b.first_line);
-  const double spanned = 1.0 + std::max(a.last_line, b.last_line) - std::min(a.first_line, b.first_line);
   const bool share_an_end = a.first_line == b.first_line || a.last_line == b.last_line;
-  return shared >= (share_an_end ? 0.5 : 0.75) * spanned && a.instance == b.instance && a.file == b.file;
+  return line_overlap(a, b) >= (share_an_end ? 0.5 : 0.75) && a.instance == b.instance && a.file == b.file;
 }
 
 /// Which loops can run after which, within one iteration of the loops around both.

@@ -150,10 +150,11 @@ void add_observed(const ColumnGroup<Loop, Loop>& loop) {
                  return join(steps, " ");
                });
   observed.add("trip_count", "Trip count", Unit::number,
-               "Iterations of the machine loop an entry, from the sampled registers.", &Observed::trip_count);
+               "Iterations of the machine loop an entry: counted, or else from the sampled registers.",
+               &Observed::trip_count);
   observed.add(
       "trip_count_is_exact", "Trip count is exact", Unit::flag,
-      "Every sample gave that count. Otherwise it is estimated, or a mean over entries that differ.",
+      "It was counted, or several samples all gave it. Otherwise it is estimated.",
       [](const Observed& seen) { return seen.trip_count ? to_value(seen.trip_count_is_exact) : Value(); });
   observed.add("cache_line_use_pct", "Cache line use", Unit::percent,
                "The bytes that the moving streams use, over those of the cache lines that they touch.",
@@ -176,8 +177,8 @@ void add_observed(const ColumnGroup<Loop, Loop>& loop) {
 template <class Row>
 void add_first_advice(const ColumnGroup<Row, Row>& group, const std::vector<advice::Findings>& findings) {
   const auto first = group.template narrow<Recommendation>("first_advice.", [&findings](const Row& row) {
-    const bool any = row.id < findings.size() && !findings[row.id].recommendations.empty();
-    return any ? &findings[row.id].recommendations.front() : nullptr;
+    const std::vector<Recommendation>& all = advice::findings_of(findings, row.id).recommendations;
+    return all.empty() ? nullptr : &all.front();
   });
   first.add("rule", "Advice", Unit::text, "The rule of its best advice.", &Recommendation::rule);
   first.add("expected_speedup", "Expected speedup", Unit::speedup,

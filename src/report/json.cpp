@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/unknowns.h"
 #include "report/wording.h"
 
 namespace loopglass::report {
@@ -88,8 +89,28 @@ Json recommendation_json(const advice::Recommendation& advice) {
           {"cure", advice.cure}};
 }
 
+/// Colder rows go without, or their reasons would outweigh a large report's figures.
+constexpr std::size_t rows_with_reasons = 200;
+
 template <class Row>
-Json row_json(std::span<const Column<Row>> columns, const Row& row,
+Json unknowns_json(const Report& report, std::span<const Column<Row>> columns, const Row& row) {
+  if (!report.profile.run || row.id >= rows_with_reasons) return nullptr;
+  Json unknowns = Json::array();
+  for (const Column<Row>& column : columns) {
+    if (!std::holds_alternative<std::monostate>(column.value(row))) continue;
+    const std::string reason = why_unknown(report, row, column.key);
+    if (reason.empty()) continue;
+    auto same = std::find_if(unknowns.begin(), unknowns.end(),
+                             [&](const Json& one) { return one["reason"] == reason; });
+    if (same == unknowns.end())
+      same = unknowns.insert(same, Json{{"reason", reason}, {"keys", Json::array()}});
+    (*same)["keys"].push_back(column.key);
+  }
+  return unknowns;
+}
+
+template <class Row>
+Json row_json(const Report& report, std::span<const Column<Row>> columns, const Row& row,
               std::span<const advice::Findings> all_findings) {
   Json json = Json::object();
   for (const Column<Row>& column : columns) slot(json, column.key) = to_json(column.value(row));
@@ -98,8 +119,9 @@ Json row_json(std::span<const Column<Row>> columns, const Row& row,
   if (row.quality) add_quality_detail(json["quality"], *row.quality);
   json["called_from"] = array_of(row.called_from, call_site_json);
 
-  static const advice::Findings none;
-  const advice::Findings& findings = row.id < all_findings.size() ? all_findings[row.id] : none;
+  json["unknowns"] = unknowns_json(report, columns, row);
+
+  const advice::Findings& findings = findings_of(all_findings, row.id);
   json["advice"] = array_of(findings.recommendations, recommendation_json);
   json["verdict"] = findings.verdict.empty() ? Json() : Json(findings.verdict);
   json["remarks"] = array_of(findings.remarks, [](const advice::Remark& remark) {
@@ -147,7 +169,7 @@ Json call_site_json(const profile::CallSite& site) {
 
 Json loop_json(const Report& report, std::span<const Column<profile::Loop>> columns,
                const profile::Loop& loop) {
-  Json json = row_json(columns, loop, report.advice.loops);
+  Json json = row_json(report, columns, loop, report.advice.loops);
   if (loop.observed) json["observed"]["strides_bytes"] = loop.observed->strides_bytes;
   json["callees"] = array_of(loop.callees, [](const profile::Callee& callee) {
     return Json{{"name", callee.name},
@@ -160,7 +182,7 @@ Json loop_json(const Report& report, std::span<const Column<profile::Loop>> colu
 
 Json function_json(const Report& report, std::span<const Column<profile::Function>> columns,
                    const profile::Function& function) {
-  Json json = row_json(columns, function, report.advice.functions);
+  Json json = row_json(report, columns, function, report.advice.functions);
   json["categories"] = {{name_of(function.category), 100}};
   json["loops"] = function.loops;
   return json;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "profile/places.h"
+#include "report/unknowns.h"
 #include "report/wording.h"
 #include "support/text.h"
 
@@ -34,6 +35,8 @@ std::string place_of(const Profile& profile, const Loop& loop, bool has_room = t
   if (!loop.called_from.empty() && !loop.called_from.front().file.empty() &&
       is_library_code(profile, profile.functions[loop.function], loop)) {
     place = fmt::format("{} > {}", location_of(loop.called_from.front()), has_room ? place : "library");
+  } else if (loop.source && loop.source->inlined_from && has_room) {
+    place = fmt::format("{} > {}", place, profile::location_of(*loop.source->inlined_from));
   }
   return loop.version == quality::Version::main ? place
                                                 : fmt::format("{} ({})", place, name_of(loop.version));
@@ -44,10 +47,21 @@ std::string balance_of(const profile::Timing& timing) {
   return shows ? fmt::format("{:.2f}x", *timing.speedup_if_balanced) : "";
 }
 
+/// Empty if the column is full, or is not shown at all.
+std::string missing_rates_notice(const Report& report, const std::vector<const Loop*>& loops) {
+  std::vector<std::string> reasons;
+  for (const Loop* loop : loops) {
+    if (loop->gflops || !report.profile.run->counted) continue;
+    std::string reason = why_unknown(report, *loop, "gflops");
+    if (std::ranges::find(reasons, reason) == reasons.end()) reasons.push_back(std::move(reason));
+  }
+  return reasons.empty() ? "" : "Where GFLOP/s is blank: " + join(reasons, " ");
+}
+
 std::string first_advice(const Report& report, const Loop& loop) {
-  if (loop.id >= report.advice.loops.size() || report.advice.loops[loop.id].recommendations.empty())
-    return "";
-  const advice::Recommendation& first = report.advice.loops[loop.id].recommendations.front();
+  const auto& all = advice::findings_of(report.advice.loops, loop.id).recommendations;
+  if (all.empty()) return "";
+  const advice::Recommendation& first = all.front();
   if (!first.expected_speedup) return first.rule;
   return fmt::format("{} {}{:.1f}x", first.rule, first.is_ceiling ? "<=" : "", *first.expected_speedup);
 }
@@ -124,6 +138,7 @@ void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_
                     {"Advice", true, 1}},
                    std::move(rows));
   }
+  terminal.paragraph(missing_rates_notice(report, hot_loops(profile, most_rows)), "  ", Style::dim);
   terminal.paragraph(discarded_notice(profile.discarded_loops), "  ", Style::dim);
 }
 

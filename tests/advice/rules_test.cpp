@@ -135,6 +135,69 @@ TEST(Advice, OnlyAnUnchangingDivisorCanBeAvoided) {
   EXPECT_THAT(rules_for("y[i]"), Not(Contains(Field(&Recommendation::rule, "avoid-division"))));
 }
 
+TEST(Advice, ADivisorThatRepeatsIsFoundInMemoryToo) {
+  const Advice advice = advise_on(R"(
+    void f(double* restrict y, const double* restrict x, const double* restrict d, long n) {
+      for (long i = 0; i < n; i++) {
+        double a = x[2 * i], b = x[2 * i + 1];
+        __asm__("vdivsd %1,%0,%0" : "+x"(a) : "m"(d[i]));
+        __asm__("vdivsd %1,%0,%0" : "+x"(b) : "m"(d[i]));
+        y[i] = a * b;
+      }
+    })",
+                                  "gcc -O3 -g -march=skylake");
+  EXPECT_THAT(advice.loops.front().recommendations, Contains(Field(&Recommendation::rule, "avoid-division")));
+}
+
+TEST(Advice, ARecurrenceThroughADivisionGainsNothingFromOtherDivisionsOrFromFusing) {
+  const Advice advice = advise_on(R"(
+    double f(double* restrict y, const double* restrict x, double d, long n) {
+      double last = 0;
+      for (long i = 0; i < n; i++) { y[i] = x[i] / d; last = (last * x[i] + 1) / (x[i] + 2) - last; }
+      return last;
+    })",
+                                  "gcc -O2 -g");
+  for (const Recommendation& one : advice.loops.front().recommendations) {
+    EXPECT_EQ(one.rule, "optimize-build");
+    EXPECT_LT(*one.expected_speedup, 1.25);  // One add of 4 cycles goes, from about 26.
+  }
+  EXPECT_EQ(advice.loops.front().recommendations.size(), 1U);
+}
+
+TEST(Advice, ALibrarysInlinedLoopGetsFlagsAndNoDirective) {
+  const Recommendation first = first_advice(R"(
+#line 1 "/usr/include/sums.h"
+    static inline double total(const double* x, long n) {
+      double sum = 0;
+      for (long i = 0; i < n; i++) sum += x[i];
+      return sum;
+    }
+#line 40 "kernel.c"
+    double f(const double* x, long n) { return 2 * total(x, n); }
+  )",
+                                            "gcc -O2 -g -march=skylake");
+  EXPECT_EQ(first.rule, "break-dependency");
+  EXPECT_THAT(first.evidence, HasSubstr("library's code, which you reach from kernel.c:40"));
+  EXPECT_THAT(first.cure, HasSubstr("Build with `-O3 -ffast-math`"));
+}
+
+TEST(Advice, InliningIsForecastFromTheJoinedCode) {
+  const auto gain_with = [](const std::string& flags) {
+    MadeUpRun run(R"(
+      __attribute__((noinline, visibility("hidden"))) double g(double a) { return 0.5 * a * a + 0.25; }
+      void f(double* y, long n) { for (long i = 0; i < n; i++) y[i] = g(y[i]); })",
+                  flags);
+    const auto thread = run.add_thread();
+    run.spend(thread, run.in_loop("f", profile::Level::single), 0, 500);
+    run.spend(thread, run.at_start_of("g"), 500, 500, {run.at_call_in("f")});
+    const Recommendation first = advise(run.finish(1000), {}).loops.front().recommendations.at(0);
+    EXPECT_EQ(first.title, "Inline `g`");
+    return *first.expected_speedup;
+  };
+  // At -O3 the joined loop is vectorized too.
+  EXPECT_GT(gain_with("gcc -O3 -g -march=skylake"), 2 * gain_with("gcc -O2 -g -march=skylake"));
+}
+
 TEST(RunChecks, AShortRunAndAGenericBuildAreNamed) {
   MadeUpRun run(triad, "gcc -O2 -g");
   run.spend(run.add_thread(), run.in_loop("f", profile::Level::single), 0, 50);

@@ -114,3 +114,27 @@ def test_the_page_leaves_out_the_cold_headers_of_a_named_library(work):
 
 def test_the_manual_defines_todays_columns(work):
     assert (work.root / "docs/columns.md").read_text() == work.loopglass("columns").stdout
+
+
+def test_repeated_page_faults_are_an_action_until_its_cure_is_followed(work):
+    program = work.build("refault.c")
+    action = work.report(work.record([program]))["actions"][0]
+    assert action["rule"] == "page-faults"
+    assert int(re.search(r"(\d+) page faults", action["text"])[1]) == pytest.approx(20 * 10240, rel=0.02)
+
+    tunables = re.search(r"`GLIBC_TUNABLES=(\S+)`", action["text"])[1]
+    cured = work.report(work.record(["env", f"GLIBC_TUNABLES={tunables}", program]))
+    assert "page-faults" not in [action["rule"] for action in cured["actions"]]
+
+
+@pytest.mark.parametrize("flags", [[], ["--count"]])
+def test_every_unknown_figure_has_a_reason(work, flags):
+    work.call("make", "-C", work.root / "examples", "transport", f"OUT={work.folder}")
+    work.loopglass("run", "-o", "out", *flags, "--", work.folder / "transport", "2000", "15", env={"OMP_NUM_THREADS": "1"})
+    report = work.report("out")
+    rows = csv.DictReader(io.StringIO(work.loopglass("report", "out", "--format", "csv").stdout))
+    for row, loop in zip(rows, report["loops"][:20]):
+        explained = {key for unknown in loop["unknowns"] for key in unknown["keys"]}
+        assert explained == {key for key, cell in row.items() if cell == ""}
+    reasons = {key: unknown["reason"] for unknown in report["loops"][0]["unknowns"] for key in unknown["keys"]}
+    assert reasons.get("gflops") == (None if flags else "It needs a counting run: `--count`.")

@@ -42,9 +42,12 @@ class MadeUpRun {
     return writer_.intern({module_, {loop->address.value}});
   }
 
+  experiment::LocationIndex at_start_of(std::string_view function) {
+    return writer_.intern({module_, {code_of(function).front().address.value}});
+  }
+
   experiment::LocationIndex at_call_in(std::string_view function) {
-    const auto& code = std::ranges::find(loops_.functions, function, &profile::Function::name)
-                           ->code->flow.graph.instructions;
+    const auto& code = code_of(function);
     return writer_.intern(
         {module_, {std::ranges::find_if(code, &isa::Instruction::is_call)->address.value + 1}});
   }
@@ -66,6 +69,11 @@ class MadeUpRun {
   }
 
  private:
+  const std::vector<isa::Instruction>& code_of(std::string_view function) const {
+    return std::ranges::find(loops_.functions, function, &profile::Function::name)
+        ->code->flow.graph.instructions;
+  }
+
   Scratch scratch_;
   std::filesystem::path binary_;
   profile::Profile loops_;

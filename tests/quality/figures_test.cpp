@@ -84,6 +84,29 @@ TEST(Unrolling, IsTheNumberOfVectorsAnIteration) {
   EXPECT_EQ(quality.unroll_factor, 2);
 }
 
+TEST(Unrolling, CountsLanesThatAreLoadedOneByOne) {
+  EXPECT_EQ(quality_of("movsd (%rsi),%xmm1; movhpd (%rdi),%xmm1; mulpd %xmm1,%xmm1; addpd %xmm1,%xmm0;"
+                       "add $800,%rsi; add $800,%rdi")
+                .elements_per_iteration,
+            2);
+}
+
+TEST(Unrolling, IgnoresAStrayScalarOperationInAVectorLoop) {
+  EXPECT_EQ(
+      quality_of("vdivsd %xmm3,%xmm4,%xmm5; vmovupd (%rsi),%ymm1; .rept 10; vmulpd %ymm0,%ymm1,%ymm1; .endr;"
+                 "vmovupd %ymm1,(%rsi); add $32,%rsi")
+          .elements_per_iteration,
+      4);
+}
+
+TEST(Strides, AnAddressFromAVectorOfCountersOnTheStackIsNotFixed) {
+  const Quality quality = quality_of(
+      "vmovdqa (%rsp),%ymm1; vpaddq %ymm5,%ymm1,%ymm2; vmovdqa %ymm2,(%rsp); vpextrq $1,%xmm1,%rsi;"
+      "vaddsd (%rsi),%xmm0,%xmm0");
+  EXPECT_EQ(quality.strides.zero, 1);
+  EXPECT_EQ(quality.strides.unknown, 1);
+}
+
 TEST(Unrolling, IsNotSeenInTheFieldsOfAStructure) {
   EXPECT_EQ(
       quality_of("movsd (%rsi),%xmm1; mulsd 8(%rsi),%xmm1; addsd %xmm1,%xmm0; add $16,%rsi").unroll_factor,
@@ -109,7 +132,7 @@ TEST(Dependences, ARecurrenceMayNot) {
 
 TEST(Dependences, AnArrayCarriesARecurrenceOnlyForwards) {
   const std::string update = "movsd 8(%rsi),%xmm0; mulsd %xmm1,%xmm0; add $8,%rsi; movsd %xmm0,";
-  EXPECT_TRUE(quality_of(update + "8(%rsi)").dependences->recurrence_through_array);
+  EXPECT_EQ(carried_by(update + "8(%rsi)"), Carried::recurrence);
   EXPECT_EQ(carried_by(update + "(%rsi)"), Carried::nothing);
   EXPECT_EQ(carried_by(update + "-8(%rsi)"), Carried::nothing);
 }

@@ -122,6 +122,14 @@ test("columns can be chosen, and each explains itself", () =>
     );
   }));
 
+test("a dash says why its figure is unknown", () =>
+  visit(`${page}#/loops`, async (tab) => {
+    await tab.getByText("Columns", { exact: true }).click();
+    await tab.getByRole("button", { name: "All", exact: true }).click();
+    const dash = tab.locator(".data-table td [data-help='No other loop holds it.']").first();
+    assert.equal(await dash.textContent(), "–");
+  }));
+
 test("the tree folds and unfolds by keyboard", () =>
   visit(`${page}#/functions?fold=closed`, async (tab) => {
     const loop = tab.getByRole("link", { name: settle.location });

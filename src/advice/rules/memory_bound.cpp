@@ -1,7 +1,6 @@
 #include "advice/rules.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "support/text.h"
 
@@ -28,22 +27,21 @@ Finding memory_bound(const HotCode& code, const Forecast& forecast) {
 
   std::string evidence = fmt::format("It waits for {}", level_phrase(forecast.level_name()));
   if (const auto& observed = code.loop->observed; observed && observed->footprint_bytes) {
-    evidence += fmt::format(": its data span about {}",
+    evidence += fmt::format(": its data span {} {}", observed->footprint_is_partial ? "at least" : "about",
                             readable_bytes(static_cast<double>(*observed->footprint_bytes)));
   }
   if (const std::optional<double> measured = forecast.measured_cycles()) {
     evidence += fmt::format(", and an iteration takes {} where the core needs {}", about(*measured, "cycle"),
                             about(code.quality.cycles));
   }
-  if (const std::optional<double> passes = forecast.passes_over_data();
-      passes >= 2 && is_all_of_its_nest(code)) {
+  if (forecast.reread_share() >= 0.3 && is_all_of_its_nest(code)) {
     Budget after = forecast.now();
     after.memory = forecast.blocked_memory_cycles();
     return forecasting(
         {.title = "Reuse the data while they are in the cache",
-         .evidence =
-             fmt::format("{}. One call of its loop nest passes over the same data at least {:.0f} times.",
-                         evidence, std::floor(*passes)),
+         .evidence = fmt::format(
+             "{}. Within one call of its loop nest, at least {:.0f}% of what it reads was read before.",
+             evidence, 100 * forecast.reread_share()),
          .cure =
              "If the results allow it, reorder the outer loops or cut them into blocks, so that all passes "
              "over a part that fits the L2 cache follow each other."},

@@ -237,15 +237,8 @@ void describe_build(Digest& digest, const Profile& profile) {
 
 }  // namespace
 
-double line_overlap(const binary::SourceRange& a, const binary::SourceRange& b, std::int64_t shift) {
-  const auto [first_start, last_start] = std::minmax<std::int64_t>({a.first_line + shift, b.first_line});
-  const auto [first_end, last_end] = std::minmax<std::int64_t>({a.last_line + shift, b.last_line});
-  if (first_end < last_start) return 0;
-  return static_cast<double>(first_end - last_start + 1) / static_cast<double>(last_end - first_start + 1);
-}
-
 bool are_copies(const Loop& a, const Loop& b) {
-  return has_users_lines(a) && has_users_lines(b) && is_innermost(a) == is_innermost(b) &&
+  return has_users_lines(a) && has_users_lines(b) && a.is_innermost() == b.is_innermost() &&
          a.source->file == b.source->file && line_overlap(*a.source, *b.source) >= overlap_of_copies;
 }
 

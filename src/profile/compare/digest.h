@@ -22,9 +22,6 @@ struct Lines {
   std::uint32_t last = 0;
 };
 
-inline bool is_innermost(const Loop& loop) {
-  return loop.level == Level::single || loop.level == Level::innermost;
-}
 inline bool has_users_lines(const Loop& loop) { return loop.source && !loop.source->in_library; }
 
 /// A loop of the same nest with the very same lines, so that the source cannot tell the two apart.
@@ -47,7 +44,7 @@ struct Piece {
   Namesake namesake = Namesake::none;       // The one that it holds.
 
   const Timing& timing() const { return *code.timing; }
-  bool is_innermost() const { return compare::is_innermost(code); }
+  bool is_innermost() const { return code.is_innermost(); }
   bool has_users_lines() const { return compare::has_users_lines(code); }
 };
 
@@ -74,9 +71,6 @@ struct Side {
 
 /// The profile must be of a run.
 Digest digest_of(const Profile& profile);
-
-/// From 0 to 1: the lines that two ranges share, over those that they span, once `a` has moved by `shift`.
-double line_overlap(const binary::SourceRange& a, const binary::SourceRange& b, std::int64_t shift = 0);
 
 /// Whether two loops of one build are copies of the same source loop.
 bool are_copies(const Loop& a, const Loop& b);

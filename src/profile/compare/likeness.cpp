@@ -13,7 +13,6 @@ constexpr double least_overlap = 0.25;
 constexpr double similar_work = 0.6;
 constexpr double same_work = 0.85;
 /// Scalar code has a few packed moves, but only vectorizing adds this much to their share.
-constexpr double vectorized_step_pct = 25;
 /// Compilers disagree by this many lines on where a function starts and ends.
 constexpr std::int64_t line_slack = 2;
 
@@ -33,41 +32,30 @@ double line_count(const binary::SourceRange& source) { return 1.0 + source.last_
 
 std::int64_t distance(std::uint32_t from, std::uint32_t to) { return std::int64_t{to} - from; }
 
-/// Without `per_element`, only the proportions are compared.
-double likeness_of(const quality::Quality& a, const quality::Quality& b, bool per_element) {
-  const Work of_a = work_of(a);
-  const Work of_b = work_of(b);
+}  // namespace
+
+std::optional<double> work_likeness(const Loop& a, const Loop& b) {
+  if (!a.quality || !b.quality) return std::nullopt;
+  const Work of_a = work_of(*a.quality);
+  const Work of_b = work_of(*b.quality);
   const double total_a = std::reduce(of_a.begin(), of_a.end());
   const double total_b = std::reduce(of_b.begin(), of_b.end());
   if (total_a == 0 || total_b == 0) return total_a == total_b ? same_work : 0;
+  // Where the unrolling is unknown, only the proportions are compared.
+  const bool per_element = a.quality->elements_per_iteration > 0.0 && b.quality->elements_per_iteration > 0.0;
   double shared = 0;
   double spanned = 0;
   for (std::size_t i = 0; i < of_a.size(); ++i) {
-    const auto [low, high] = std::minmax({of_a[i] / (per_element ? *a.elements_per_iteration : total_a),
-                                          of_b[i] / (per_element ? *b.elements_per_iteration : total_b)});
+    const auto [low, high] =
+        std::minmax({of_a[i] / (per_element ? *a.quality->elements_per_iteration : total_a),
+                     of_b[i] / (per_element ? *b.quality->elements_per_iteration : total_b)});
     shared += low;
     spanned += high;
   }
   return shared / spanned;
 }
 
-}  // namespace
-
-std::optional<double> work_likeness(const Loop& a, const Loop& b) {
-  if (!a.quality || !b.quality) return std::nullopt;
-  const bool unrolling_is_known =
-      a.quality->elements_per_iteration > 0.0 && b.quality->elements_per_iteration > 0.0;
-  return likeness_of(*a.quality, *b.quality, unrolling_is_known);
-}
-
-bool do_similar_work(const Loop& a, const Loop& b) {
-  if (!a.quality || !b.quality) return false;
-  // A vector loop that loads its lanes one by one passes for one of a single element.
-  const bool hides_lanes = std::abs(a.quality->fp_vectorization_ratio_pct.value_or(0) -
-                                    b.quality->fp_vectorization_ratio_pct.value_or(0)) >= vectorized_step_pct;
-  return work_likeness(a, b) >= similar_work ||
-         (hides_lanes && likeness_of(*a.quality, *b.quality, /*per_element=*/false) >= same_work);
-}
+bool do_similar_work(const Loop& a, const Loop& b) { return work_likeness(a, b) >= similar_work; }
 
 std::vector<Shift> likely_shifts(std::span<const Piece* const> before, std::span<const Piece* const> after) {
   const auto has_home = [](const Piece* piece) { return piece->home_lines.has_value(); };

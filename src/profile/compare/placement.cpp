@@ -87,7 +87,7 @@ class Witness {
   static LoopsByHome by_home(const PlacedRun& run) {
     LoopsByHome loops;
     for (const Loop& loop : run.profile.loops) {
-      if (is_source_loop(loop) && is_innermost(loop)) loops[home_of(*loop.source)].push_back(&loop);
+      if (is_source_loop(loop) && loop.is_innermost()) loops[home_of(*loop.source)].push_back(&loop);
     }
     return loops;
   }
@@ -142,7 +142,7 @@ class Witness {
 void move_nest(Profile& profile, LoopId innermost, const SourceRange& call) {
   std::vector<LoopId> nest = {innermost};
   for (const Loop& loop : profile.loops) {
-    if (is_source_loop(loop) && !is_innermost(loop) && is_in_same_body(loop, profile.loops[innermost]))
+    if (is_source_loop(loop) && !loop.is_innermost() && is_in_same_body(loop, profile.loops[innermost]))
       nest.push_back(loop.id);
   }
   for (const LoopId id : nest) {
@@ -160,7 +160,7 @@ PlacedRun place_at_statements(Profile profile, const binary::LibraryFolders& lib
     if (place.instance != loop.source->instance) move_loop(profile, loop, place);
   }
   for (const Loop& loop : profile.loops) {
-    if (!is_source_loop(loop) || !is_innermost(loop)) continue;
+    if (!is_source_loop(loop) || !loop.is_innermost()) continue;
     std::vector<SourceRange> calls = calls_above(*profile.functions[loop.function].code, loop, libraries);
     if (!calls.empty()) run.calls.emplace(loop.id, std::move(calls));
   }

@@ -1,4 +1,5 @@
 #include "profile/compare/statement.h"
+#include "profile/places.h"
 
 #include <algorithm>
 
@@ -7,15 +8,6 @@ namespace {
 
 /// The exit test counts once more for this many instructions, so that no callee has nearly all of them.
 constexpr std::size_t instructions_per_vote = 4;
-
-std::vector<LinkAddress> addresses_of(const FunctionCode& code, const Loop& loop) {
-  std::vector<LinkAddress> addresses;
-  for (const flow::BlockId block : code.flow.forest.loops[loop.flow_loop].blocks) {
-    for (const isa::Instruction& instruction : code.flow.graph.instructions_of(block))
-      addresses.push_back(instruction.address);
-  }
-  return addresses;
-}
 
 /// A callee cannot end its caller's loop but by throwing, so the least inlined exit is the statement's own.
 /// Empty if none lies in a caller of the loop's place. A caller's instance has the lower number.

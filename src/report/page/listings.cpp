@@ -1,6 +1,7 @@
 #include <set>
 
 #include "binary/names.h"
+#include "profile/callees.h"
 #include "report/numbering.h"
 #include "report/page/parts.h"
 
@@ -48,12 +49,7 @@ bool has_samples(const FunctionCode& code, const flow::Block& block) {
 std::string text_of(const profile::ModuleCode& module, const isa::Instruction& instruction) {
   std::string text = module.decoder->text(instruction);
   if (!instruction.is_call()) return text;
-  const auto& slot = instruction.access;
-  const bool through_got = slot && slot->base == isa::no_register && slot->index == isa::no_register;
-  if (instruction.control == isa::Control::indirect_call && !through_got) return text;
-  const LinkAddress target =
-      through_got ? LinkAddress{static_cast<std::uint64_t>(slot->displacement)} : instruction.target;
-  const std::string_view callee = module.elf->callee_symbol(target);
+  const std::string_view callee = profile::symbol_called(*module.elf, instruction);
   return callee.empty() ? text : text + " <" + binary::short_name(callee) + ">";
 }
 

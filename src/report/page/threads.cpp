@@ -86,13 +86,11 @@ struct Worker {
   double off_cpu_s = 0;
 
   void add(const Thread& thread) {
-    const double omp = thread.category_time_s[Category::omp];
-    const double mpi = thread.category_time_s[Category::mpi];
     ++threads;
-    omp_s += omp;
-    mpi_s += mpi;
-    work_s += std::max(0.0, thread.cpu_time_s - omp - mpi);
-    off_cpu_s += std::max(0.0, thread.lifetime_s - thread.cpu_time_s);
+    omp_s += thread.category_time_s[Category::omp];
+    mpi_s += thread.category_time_s[Category::mpi];
+    work_s += thread.work_s();
+    off_cpu_s += thread.off_cpu_s();
   }
 };
 

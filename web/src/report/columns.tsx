@@ -98,6 +98,14 @@ function withDoubt(column: SubjectColumn, { applies, tag, help }: Doubt): Subjec
   return { ...column, cell, width: column.width ?? (column.unit === "text" ? 150 : 120) };
 }
 
+function withReason(column: SubjectColumn): SubjectColumn {
+  const cell = (row: Subject) => {
+    const unknown = row.unknowns?.find(({ keys }) => keys.includes(column.key));
+    return unknown ? <span data-help={unknown.reason}>{cellOf(column, row)}</span> : cellOf(column, row);
+  };
+  return { ...column, cell };
+}
+
 function dress(column: SubjectColumn, rows: readonly Subject[]): SubjectColumn {
   const { key, value } = column;
   const dressed = { ...column, width: widths[key], group: groups.find(([keys]) => keys.test(key))?.[1] };
@@ -134,7 +142,7 @@ function arrange(
       value: sortableName,
       cell: (row: Subject) => <SubjectLink subject={row} />,
     })),
-    ...others.map((one) => dress(one, rows)),
+    ...others.map((one) => withReason(dress(one, rows))),
   ];
 }
 

@@ -173,6 +173,7 @@ export interface Figures {
   called_from: CallSite[];
   advice: Recommendation[];
   verdict: string | null;
+  unknowns: { reason: string; keys: string[] }[] | null;
   remarks: { line: number; text: string }[];
 }
 

@@ -1,4 +1,4 @@
-/* Loops that the rules were not written for. Usage: unseen KERNEL SIZE */
+/* Loops of several kinds, with one array in and one out. Usage: mixed KERNEL SIZE */
 #include <math.h>
 #include <string.h>
 

@@ -1,0 +1,120 @@
+// Advice that rests on counts and footprints. The tests set those figures themselves.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "advice/advice.h"
+#include "harness/made_up_run.h"
+
+namespace loopglass::advice {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using testing::MadeUpRun;
+
+constexpr std::uint64_t megabyte = 1 << 20;
+
+/// A second in the inner loop of a nest of two.
+class Nest {
+ public:
+  explicit Nest(const std::string& flags)
+      : run_(R"(
+    void f(double* restrict y, const double* restrict x, long rows, long n) {
+      for (long j = 0; j < rows; j++)
+        for (long i = 0; i < n; i++) y[j * n + i] += 3 * x[j * n + i];
+    })",
+             flags) {
+    run_.spend(run_.add_thread(), run_.in_loop("f", profile::Level::innermost), 0, 1000);
+    profile = run_.finish(1000);
+  }
+
+  void count(std::uint64_t iterations, std::uint64_t entries, double cycles_per_iteration) {
+    inner().counted = {
+        .iterations = iterations, .entries = entries, .cycles_per_iteration = cycles_per_iteration};
+    profile.loops[*inner().parent].counted = {.iterations = entries, .entries = 1};
+  }
+
+  void place_in_memory(std::uint64_t all_bytes, std::uint64_t bytes_of_each_stream) {
+    inner().data_level = "memory";
+    inner().observed->footprint_bytes = all_bytes;
+    inner().observed->stream_footprints_bytes.assign(inner().quality->streams.size(), bytes_of_each_stream);
+  }
+
+  profile::Loop& inner() { return profile.loops.front(); }
+  Findings findings() const { return advise(profile, {}).loops.front(); }
+
+  profile::Profile profile;
+
+ private:
+  MadeUpRun run_;
+};
+
+constexpr const char* vectorized = "gcc -O3 -g -march=skylake";
+constexpr const char* scalar = "gcc -O2 -g -march=skylake";
+
+TEST(MeasuredAdvice, ANestThatReadsItsDataAgainIsToldToReuseThem) {
+  Nest nest(vectorized);
+  nest.count(10 * 64 * megabyte / 32, 10, 15);
+  nest.place_in_memory(128 * megabyte, 64 * megabyte);
+  const Recommendation first = nest.findings().recommendations.at(0);
+  EXPECT_EQ(first.title, "Reuse the data while they are in the cache");
+  EXPECT_THAT(first.evidence, HasSubstr("at least 90%"));
+  EXPECT_GT(first.expected_speedup, 2);
+}
+
+TEST(MeasuredAdvice, StreamsThatShareAnArrayAreNoReuse) {
+  Nest nest(vectorized);
+  nest.count(64 * megabyte / 32, 1000, 15);
+  nest.place_in_memory(64 * megabyte, 64 * megabyte);
+  const Recommendation first = nest.findings().recommendations.at(0);
+  EXPECT_EQ(first.title, "Move less data");
+  EXPECT_FALSE(first.expected_speedup);
+}
+
+TEST(MeasuredAdvice, ALoopAtThePaceOfItsCoreIsNotAtTheMemorysRoof) {
+  Nest nest("gcc -O3 -g -march=skylake -fno-tree-vectorize");
+  nest.count(10 * 64 * megabyte / 8, 10, 1.1 * nest.inner().quality->cycles);
+  nest.place_in_memory(128 * megabyte, 64 * megabyte);
+  nest.inner().roofline = {.roof = "memory", .attained_pct = 100};
+  const Findings findings = nest.findings();
+  EXPECT_EQ(findings.recommendations.at(0).rule, "vectorize");
+  EXPECT_EQ(findings.recommendations.size(), 1U);
+}
+
+TEST(MeasuredAdvice, AShortLoopsCureDependsOnWhetherItsLengthIsFixed) {
+  Nest nest(scalar);
+  nest.count(3000, 1000, 2);
+  const Recommendation fixed = nest.findings().recommendations.at(0);
+  EXPECT_EQ(fixed.title, "Make short lengths compile-time constants");
+  nest.count(1100, 1000, 2);
+  const Recommendation varying = nest.findings().recommendations.at(0);
+  EXPECT_EQ(varying.title, "Give the case of one iteration a path of its own");
+  // Only a fixed length lets the loop around it be vectorized.
+  EXPECT_GT(*fixed.expected_speedup, 1.5 * *varying.expected_speedup);
+}
+
+std::vector<Action> paging_actions(std::uint64_t faults, std::uint64_t resident_pages) {
+  MadeUpRun run("void f(volatile long* x) { while (*x) {} }");
+  run.spend(run.add_thread(/*unsampled_kernel_ms=*/500), run.in_loop("f", profile::Level::single), 0, 500);
+  profile::Profile profile = run.finish(1000);
+  profile.run->paging = {faults, resident_pages * 4096};
+  std::vector<Action> actions = advise(profile, {}).actions;
+  std::erase_if(actions, [](const Action& action) { return action.rule != "page-faults"; });
+  return actions;
+}
+
+TEST(PageFaults, OnlyThoseThatRepeatCanBeSaved) {
+  const Action action = paging_actions(250'000, 25'000).at(0);
+  EXPECT_NEAR(*action.seconds_saved, 0.45, 1e-6);
+  EXPECT_NEAR(*action.program_speedup, 1 / 0.55, 1e-6);
+  EXPECT_FALSE(action.is_ceiling);
+  EXPECT_THAT(paging_actions(250'000, 240'000), IsEmpty());
+}
+
+TEST(PageFaults, AreNotBlamedForKernelTimeThatTheyCannotExplain) {
+  EXPECT_THAT(paging_actions(2000, 100), IsEmpty());
+  EXPECT_TRUE(paging_actions(40'000, 100).at(0).is_ceiling);
+}
+
+}  // namespace
+}  // namespace loopglass::advice
