@@ -63,7 +63,7 @@ inline void add_moments(double* sums, const double* x, long n) {
   std::array<double, last - first> kept{};
   for (long i = 0; i < n; i++) {
 #pragma GCC unroll 64
-    for (int k = first; k < last; k++) kept[k - first] += x[i] * x[i + k];
+    for (int k = first; k < last; k++) kept[k - first] = 0.5 * kept[k - first] + x[i + k];
   }
 #pragma GCC unroll 64
   for (int k = first; k < last; k++) sums[k] = kept[k - first];

@@ -148,7 +148,8 @@ bool Forecast::runs_at_its_roof() const {
 double Forecast::reread_share() const { return repeated_share(code_, hierarchy_.size_bytes(1)); }
 
 double Forecast::blocked_memory_cycles() const {
-  return std::lerp(now_.memory, std::min(now_.memory, hierarchy_.cycles_for(traffic_, 1)), reread_share());
+  const double first_pass = hierarchy_.cycles_for(traffic_, hierarchy_.home().value_or(level_));
+  return std::min(now_.memory, std::lerp(first_pass, hierarchy_.cycles_for(traffic_, 1), reread_share()));
 }
 
 double Forecast::thread_scaling(unsigned threads) const {

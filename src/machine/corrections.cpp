@@ -32,6 +32,7 @@ struct Core {
   std::string_view name;  // Of a CPU, or of the model that it shares with others.
   unsigned bit;
   FrontEnd front_end;
+  const char* lane_crossing_opcodes = "";
 };
 
 // None fuses with both a constant and a memory operand, or when it writes to memory.
@@ -39,6 +40,8 @@ constexpr const char* compares = "@(CMP|TEST)+([0-9])@(r*|mr|i*)";
 constexpr const char* intel_fusing = "@(@(CMP|TEST)+([0-9])mr|@(CMP|TEST|ADD|SUB|AND|INC|DEC)+([0-9])[ri]*)";
 constexpr const char* zen3_fusing =
     "@(@(CMP|TEST)+([0-9])mr|@(CMP|TEST|ADD|SUB|AND|OR|XOR|INC|DEC)+([0-9])[ri]*)";
+// Measured. A load or a store reaches the upper half by itself.
+constexpr const char* zen3_lane_crossing = "V@(CVTPS2PDYrr|CVTPD2PSYr?|@(EXTRACT|INSERT)[FI]128rr*)";
 
 constexpr auto cores = std::to_array<Core>({
     {"sandybridge", sandy_bridge, {intel_fusing, true, 1536, 16, 4}},
@@ -52,7 +55,7 @@ constexpr auto cores = std::to_array<Core>({
     {"lunarlake", golden_cove, {intel_fusing, true, 5250, 32, 8}},
     {"znver1", zen1, {compares, false, 2048, 16, 4, 64}},
     {"znver2", zen2, {compares, false, 4096, 16, 4, 64}},
-    {"znver3", zen3, {zen3_fusing, false, 4096, 16, 4, 64}},
+    {"znver3", zen3, {zen3_fusing, false, 4096, 16, 4, 64}, zen3_lane_crossing},
     {"znver4", zen4, {zen3_fusing, false, 6750, 16, 4, 64}},
     {"znver5", zen5, {zen3_fusing, false, 6144, 32, 4}},
     {"a64fx", a64fx, {}},
@@ -257,7 +260,10 @@ void overlay(Correction& below, const Correction& above) {
 Corrections::Corrections(std::string_view cpu_name, std::string_view model_name) {
   const auto* core = std::ranges::find(cores, cpu_name, &Core::name);
   if (core == cores.end()) core = std::ranges::find(cores, model_name, &Core::name);
-  if (core != cores.end()) front_end_ = core->front_end;
+  if (core != cores.end()) {
+    front_end_ = core->front_end;
+    lane_crossing_opcodes_ = core->lane_crossing_opcodes;
+  }
   const unsigned bit = core == cores.end() ? unlisted : core->bit;
   for (const Row& row : rows)
     for (const unsigned bits : class_widths)

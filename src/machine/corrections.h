@@ -32,6 +32,8 @@ class Corrections {
   Corrections(std::string_view cpu_name, std::string_view model_name);
 
   const FrontEnd& front_end() const { return front_end_; }
+  /// A pattern for the opcodes that take turns on one unit between the halves of a vector.
+  const char* lane_crossing_opcodes() const { return lane_crossing_opcodes_; }
   const Correction& operator[](CostClass of) const {
     return table_[static_cast<std::size_t>(of.kind)][width_index(of.bits)];
   }
@@ -41,6 +43,7 @@ class Corrections {
 
  private:
   FrontEnd front_end_;
+  const char* lane_crossing_opcodes_ = "";
   std::array<std::array<Correction, class_widths.size()>, kind_count> table_;
 };
 

@@ -67,7 +67,8 @@ CostModel::CostModel(Architecture architecture, std::string_view cpu, const Cali
       stores_(add_port("stores")),
       vector_stores_(add_port("FP and vector stores")),
       fused_operands_(add_port("multiply-adds and stores")),
-      stalled_loads_(add_port("stalled loads")) {
+      stalled_loads_(add_port("stalled loads")),
+      lane_crossing_(add_port("lane crossing")) {
   auto& slot_cycles = corrections_[{issue}].cycles;
   slot_cycles = slot_cycles.value_or(1.0 / tables_.issue_width());
   if (calibration != nullptr && calibration->cpu == cpu) adopt(*calibration);
@@ -215,6 +216,7 @@ Cost CostModel::cost(const std::optional<TableRow>& row, const Shape& shape) con
   correct_operation(shape, cost);
   if (cost.kind == fp_fused && corrections_[{store_beside_fused}].cycles)
     cost.work.push_back({fused_operands_, throughput_cycles(cost.work)});
+  if (matches(corrections_.lane_crossing_opcodes(), table.opcode)) cost.work.push_back({lane_crossing_, 1});
   return cost;
 }
 

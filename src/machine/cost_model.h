@@ -69,6 +69,7 @@ class CostModel {
   PortSet vector_stores_ = 0;
   PortSet fused_operands_ = 0;
   PortSet stalled_loads_ = 0;
+  PortSet lane_crossing_ = 0;
 };
 
 }  // namespace loopglass::machine

@@ -139,6 +139,12 @@ TEST(Cycles, ZenRenamesAnIntegerInAStackSlot) {
   EXPECT_DOUBLE_EQ(TimedLoop("addq $1,8(%rsp)", "znver3").bounds().dependency, 1);
 }
 
+TEST(Cycles, Zen3MovesOneValueACycleBetweenTheHalvesOfAVector) {
+  const std::string crossing =
+      "vcvtps2pd %xmm1,%ymm2; vextractf128 $1,%ymm1,%xmm4; vinsertf128 $1,%xmm1,%ymm3,%ymm5";
+  EXPECT_DOUBLE_EQ(TimedLoop(crossing, "znver3").bounds().ports, 3);
+}
+
 TEST(Cycles, ALoadOfTwoRecentStoresStalls) {
   EXPECT_GT(TimedLoop("movsd %xmm0,(%rsp); movsd %xmm0,8(%rsp); movups (%rsp),%xmm1").bounds().cycles(), 10);
 }

@@ -6,6 +6,9 @@
 namespace loopglass::advice {
 namespace {
 
+/// To step a remainder: an add, a compare and a selection, each waiting for the one before.
+constexpr double stepping_cycles = 3;
+
 struct Divisions {
   double count = 0;
   std::vector<LinkAddress> avoidable;
@@ -89,8 +92,9 @@ Finding avoid_division(const HotCode& code, const Forecast& forecast) {
       avoidable >= divisions.count ? "each" : about(avoidable) + " of them",
       2 * divisions.invariant >= divisions.avoidable.size() ? "the loop does not change the divisor"
                                                             : "the divisor is that of an earlier one");
-  return forecasting(proposal, forecast,
-                     forecast.with({.loop = {.multiply_for_divide = divisions.avoidable}}));
+  Budget after = forecast.with({.loop = {.multiply_for_divide = divisions.avoidable}});
+  if (divisions.integer) after.core = std::max(after.core, stepping_cycles);
+  return forecasting(proposal, forecast, after);
 }
 
 }  // namespace loopglass::advice

@@ -11,8 +11,6 @@ using profile::Category;
 
 /// The call, the return, and the registers that are saved around them.
 constexpr double call_cycles = 6;
-/// A vector routine of libmvec takes about this many times as long as its scalar twin.
-constexpr double vector_routine_cost = 1.1;
 
 constexpr std::array one_instruction = {"fmin", "fmax", "floor", "ceil", "trunc", "rint", "nearbyint"};
 constexpr std::array with_vector_twin = {"exp",  "log",   "pow",   "sin",   "cos",   "tan",  "tanh", "sinh",
@@ -23,6 +21,13 @@ template <std::size_t N>
 bool is_among(const std::array<const char*, N>& names, const Callee* callee) {
   return std::ranges::any_of(
       names, [&](const std::string& name) { return callee->name == name || callee->name == name + 'f'; });
+}
+
+/// How many times as long as its scalar twin a vector routine of glibc takes. It gives up some accuracy,
+/// which pays least where the scalar routine is quick already.
+double vector_routine_cost(const Callee* callee) {
+  if (is_among(std::array{"pow"}, callee)) return 1.6;
+  return is_among(std::array{"exp", "exp2", "log", "log2", "erf", "erfc"}, callee) ? 1 : 0.65;
 }
 
 bool is_allocator(Category category, std::string_view name) {
@@ -100,9 +105,12 @@ Finding use_vector_math(const HotCode& code, const Forecast& forecast, const Sha
       code.toolchain.flags_for({Switch::vectorize, Switch::vector_math, errno_switch, Switch::native_cpu}),
       " The compiler then calls glibc's vector routines, which round differently.");
   const unsigned lanes = std::min(256U, code.module.cpu->vector_bits()) / code.element_bits();
-  proposal.speedup =
-      (shares.own + shares.callees) / (own_share_after(code, forecast, vectorized_for_this_cpu(code)) +
-                                       shares.callees * vector_routine_cost / lanes);
+  double after = own_share_after(code, forecast, vectorized_for_this_cpu(code));
+  for (const Callee* callee : code.regular_callees()) {
+    if (!is_among(one_instruction, callee))
+      after += shares_of(code, {&callee, 1}).callees * vector_routine_cost(callee) / lanes;
+  }
+  proposal.speedup = (shares.own + shares.callees) / after;
   return proposal;
 }
 

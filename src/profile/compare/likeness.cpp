@@ -12,7 +12,6 @@ namespace {
 constexpr double least_overlap = 0.25;
 constexpr double similar_work = 0.6;
 constexpr double same_work = 0.85;
-/// Scalar code has a few packed moves, but only vectorizing adds this much to their share.
 /// Compilers disagree by this many lines on where a function starts and ends.
 constexpr std::int64_t line_slack = 2;
 
