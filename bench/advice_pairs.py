@@ -66,10 +66,6 @@ TUNING = [
     edit("fix-stride", "fields.F90 advance 2200", GFORTRAN, "-O2"),
     edit("branches", "mixed.c bounce 200000", GCC, NATIVE, "-fno-trapping-math"),
     edit("memory-bound", "access.c stream 30000000", CLANG, NATIVE),
-]
-
-# Written after the rules were done. Changing a rule to suit one of these moves it to the list above.
-HELD_OUT = [
     Pair("optimize-build", "waves.F90 wave 700", GFORTRAN, "-O0", "-O2"),
     Pair("vectorize", "waves.F90 wave 9000", GFORTRAN, "-O2 -march=native", NATIVE),
     Pair("vectorize", "particles.cpp kick 1024", GXX, "-O2", NATIVE),
@@ -91,4 +87,39 @@ HELD_OUT = [
     edit("scalar-integer", "grids.c diffuse 900", GCC, "-O2 -march=native"),
     edit("register-spills", "particles.cpp moments 1000", CLANGXX, "-O2 -mavx2 -mfma -fno-vectorize -fno-slp-vectorize"),
     edit("balance-load", "grids.c refine 2000", GCC, "-O2 -march=native -fopenmp"),
+]
+
+# Written after the rules were done. Changing a rule to suit one of these moves them all to the list above.
+HELD_OUT = [
+    Pair("optimize-build", "chemistry.c react 600", GCC, "-O0", "-O2"),
+    Pair("optimize-build", "signal.cpp gain 1200", CLANGXX, "-O0", "-O2"),
+    Pair("vectorize", "chemistry.c react 600", GCC, "-O2", NATIVE),
+    Pair("vectorize", "signal.cpp gain 30000", GXX, "-O2 -march=native", NATIVE),
+    Pair("vectorize", "ocean.F90 density 8000", GFORTRAN, "-O2", NATIVE),
+    Pair("vectorize", "chemistry.c speed 700", CLANG, NATIVE, f"{NATIVE} -fno-math-errno"),
+    Pair("widen-vectors", "signal.cpp gain 1200", GXX, "-O3", NATIVE),
+    Pair("widen-vectors", "ocean.F90 density 800", GFORTRAN, "-O3", NATIVE),
+    edit("break-dependency", "chemistry.c enthalpy 1000", GCC, NATIVE, "-fopenmp-simd"),
+    edit("break-dependency", "signal.cpp power 3000", CLANGXX, NATIVE, "-fopenmp-simd"),
+    edit("break-dependency", "ocean.F90 transport 20000", GFORTRAN, NATIVE, "-fopenmp-simd"),
+    edit("break-dependency", "signal.cpp lowpass 1000", GXX, "-O2 -march=native"),
+    edit("avoid-division", "chemistry.c fractions 500", CLANG, NATIVE),
+    edit("avoid-division", "ocean.F90 slope 1000", GFORTRAN, NATIVE),
+    edit("conversions", "signal.cpp blend 1500", GXX, NATIVE),
+    edit("conversions", "ocean.F90 salt 2000", GFORTRAN, NATIVE),
+    Pair("call-in-loop", "chemistry.c arrhenius 800", GCC, NATIVE, f"{NATIVE} -ffast-math"),
+    Pair("call-in-loop", "chemistry.c activity 800", GCC, NATIVE, f"{NATIVE} -ffast-math"),
+    Pair("call-in-loop", "chemistry.c positive 900", GCC, NATIVE, f"{NATIVE} -ffinite-math-only -fno-signed-zeros -fno-trapping-math"),
+    edit("call-in-loop", "signal.cpp shape 1000", GXX, "-O2 -march=native"),
+    edit("call-in-loop", "chemistry.c stages 600", GCC, "-O2"),
+    edit("fix-stride", "ocean.F90 columns 1500", GFORTRAN, NATIVE),
+    edit("fix-stride", "signal.cpp brighten 2600", GXX, NATIVE),
+    edit("memory-bound", "chemistry.c substeps 16000000", CLANG, NATIVE),
+    edit("indirect-access", "chemistry.c lookup 12000000", GCC, "-O2 -march=native"),
+    edit("branches", "signal.cpp rectify 60000", GXX, NATIVE, "-fno-trapping-math"),
+    edit("branches", "ocean.F90 melt 40000", GFORTRAN, NATIVE, "-fno-trapping-math"),
+    edit("short-trips", "signal.cpp pan 600", GXX, NATIVE),
+    edit("short-trips", "ocean.F90 tracers 300", GFORTRAN, NATIVE),
+    edit("register-spills", "signal.cpp resonate 800", GXX, "-O2 -mavx2 -mfma -fno-tree-vectorize"),
+    edit("serial-section", "chemistry.c equilibrate 2500", CLANG, "-O2 -march=native -fopenmp"),
 ]

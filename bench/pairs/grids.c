@@ -1,4 +1,4 @@
-/* Loops over grids, held out from the rules. Usage: grids KERNEL SIZE */
+/* Loops over grids. Usage: grids KERNEL SIZE */
 #include <string.h>
 
 #include "pair.h"

@@ -1,4 +1,4 @@
-// Loops over particles, held out from the rules. Usage: particles KERNEL COUNT
+// Loops over particles. Usage: particles KERNEL COUNT
 #include <array>
 #include <cmath>
 #include <string_view>

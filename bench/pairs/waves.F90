@@ -1,4 +1,4 @@
-! Fortran loops, held out from the rules. Usage: waves KERNEL SIZE
+! Fortran loops over a wave. Usage: waves KERNEL SIZE
 module kernels
   implicit none
 contains

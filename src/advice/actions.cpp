@@ -78,6 +78,25 @@ Changes fold_flag_sets(const Changes& changes) {
   return folded;
 }
 
+/// Flags that make vectors cheaper also put a vector version, and its tests, before loops too short to use
+/// it.
+std::string short_loop_warning(const profile::Profile& profile, const Recommendation& advice) {
+  constexpr std::array vectorizing = {"-O3", "-march=native", "-mcpu=native", "-xHost"};
+  constexpr double fewest_trips_for_vectors = 4;
+  constexpr double least_coverage_pct = 5;
+  if (std::ranges::find_first_of(advice.flags, vectorizing) == advice.flags.end()) return "";
+  const auto hurt = std::ranges::find_if(profile.loops, [&](const profile::Loop& loop) {
+    return loop.is_innermost() && loop.parent && loop.source && loop.observed && loop.observed->trip_count &&
+           *loop.observed->trip_count * loop.quality->elements_per_iteration.value_or(1) <
+               fewest_trips_for_vectors &&
+           loop.version == quality::Version::main && loop.timing->times.coverage_pct >= least_coverage_pct;
+  });
+  if (hurt == profile.loops.end()) return "";
+  return fmt::format(
+      " The loop at {} is too short for vectors and may get slower, so try its file without the change.",
+      users_location_of(profile, *hurt));
+}
+
 /// The first member's advice names the change.
 Action join_members(const profile::Profile& profile, std::span<const Member> members) {
   const Recommendation& first = *members.front().advice;
@@ -98,7 +117,7 @@ Action join_members(const profile::Profile& profile, std::span<const Member> mem
 
   if (places.size() == 1) {
     action.title = fmt::format("{}: {}", first.title, places.front());
-    action.text = first.text();
+    action.text = first.text() + short_loop_warning(profile, first);
     return action;
   }
   action.title = fmt::format("{}: {} places", first.title, places.size());
@@ -106,8 +125,8 @@ Action join_members(const profile::Profile& profile, std::span<const Member> mem
                                   places.begin() + std::min(places.size(), most_places_named));
   if (places.size() > most_places_named)
     others.push_back(fmt::format("{} more", places.size() - most_places_named));
-  action.text =
-      fmt::format("{}: {} {} It also helps {}.", places.front(), first.evidence, first.cure, listed(others));
+  action.text = fmt::format("{}: {} It also helps {}.{}", places.front(), first.text(), listed(others),
+                            short_loop_warning(profile, first));
   return action;
 }
 

@@ -151,7 +151,7 @@ void print_observed(Terminal& terminal, const Report& report, std::size_t most_r
                      whole_percent(observed->cache_line_use_pct), footprint_of(*loop)}});
   }
   if (rows.empty()) return;
-  terminal.heading("Trip counts and data, from the sampled registers");
+  terminal.heading("Trip counts and data");
   terminal.table(
       {{"Loop"}, {"Source", true, 2}, {"Trip count"}, {"Cache line use", false, 1}, {"Footprint", true}},
       std::move(rows));

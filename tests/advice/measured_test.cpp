@@ -93,6 +93,26 @@ TEST(MeasuredAdvice, AShortLoopsCureDependsOnWhetherItsLengthIsFixed) {
   EXPECT_GT(*fixed.expected_speedup, 1.5 * *varying.expected_speedup);
 }
 
+TEST(MeasuredAdvice, FlagsForVectorsComeWithAWarningForAHotShortLoop) {
+  MadeUpRun run(R"(
+    void f(double* restrict y, const double* restrict x, long n) { for (long i = 0; i < n; i++) y[i] += 3 * x[i]; }
+    void g(double* restrict y, const double* restrict x, const long* length, long n) {
+      for (long j = 0; j < n; j++)
+        for (long i = 0; i < length[j]; i++) y[j] += x[i];
+    })",
+                "gcc -O2 -g");
+  const auto thread = run.add_thread();
+  run.spend(thread, run.in_loop("f", profile::Level::single), 0, 800);
+  run.spend(thread, run.in_loop("g", profile::Level::innermost), 800, 200);
+  profile::Profile profile = run.finish(1000);
+  const auto warns_with = [&](double trips) {
+    profile.loops[1].observed->trip_count = trips;
+    return advise(profile, {}).actions.front().text.find("kernel.c:5 is too short") != std::string::npos;
+  };
+  EXPECT_TRUE(warns_with(1.2));
+  EXPECT_FALSE(warns_with(100));
+}
+
 std::vector<Action> paging_actions(std::uint64_t faults, std::uint64_t resident_pages) {
   MadeUpRun run("void f(volatile long* x) { while (*x) {} }");
   run.spend(run.add_thread(/*unsampled_kernel_ms=*/500), run.in_loop("f", profile::Level::single), 0, 500);
