@@ -97,10 +97,11 @@ bool will_be_unrolled(const HotCode& code, std::size_t instructions) {
          code.quality.unroll_factor.value_or(1) <= 1;
 }
 
-bool loads_a_constant(const Instruction* instruction) {
+bool copies_or_loads_a_constant(const Instruction* instruction) {
+  if (instruction->operation != Operation::move || instruction->domain == isa::Domain::general) return false;
   const std::optional<isa::Access>& access = instruction->access;
-  return instruction->operation == Operation::move && instruction->domain != isa::Domain::general && access &&
-         !access->stores && access->base == isa::no_register && access->index == isa::no_register;
+  return !access ||
+         (!access->stores && access->base == isa::no_register && access->index == isa::no_register);
 }
 
 double path_cycles_if(const HotCode& code, const CoreChange& change,
@@ -114,7 +115,7 @@ double path_cycles_if(const HotCode& code, const CoreChange& change,
     dependency *= chain_share_after(code, fused.fusions);
     path = std::move(fused.path);
   }
-  if (change.constants_in_registers) std::erase_if(path, loads_a_constant);
+  if (change.values_stay_in_registers) std::erase_if(path, copies_or_loads_a_constant);
   if (path.size() < whole_path.size()) bounds = bounds_if(code, change.loop, path);
   bounds.dependency = change.unrolled_away ? 0 : dependency;
   if (change.unrolled_away || will_be_unrolled(code, path.size())) bounds.front_end /= 2;

@@ -162,14 +162,12 @@ Budget Forecast::with(const CoreChange& change) const {
 }
 
 double Forecast::contiguous_memory_cycles(double footprint_share) const {
-  std::size_t level = level_;
+  const Traffic contiguous = traffic_of(code_, true);
+  double cycles = footprint_share < 1 && hierarchy_.home() ? 0 : hierarchy_.cycles_for(contiguous, level_);
   if (hierarchy_.home()) {
-    const double footprint_bytes =
-        footprint_share * static_cast<double>(*code_.loop->observed->footprint_bytes);
-    level =
-        footprint_share < 1 ? hierarchy_.level_holding(footprint_bytes) : std::max(level, *hierarchy_.home());
+    const double bytes = footprint_share * static_cast<double>(*code_.loop->observed->footprint_bytes);
+    cycles = std::max(cycles, hierarchy_.cycles_for_footprint(contiguous, bytes));
   }
-  const double cycles = hierarchy_.cycles_for(traffic_of(code_, true), level);
   return std::min(now_.memory, measured_cycles_ ? cycles : unmeasured_traffic_share * cycles);
 }
 

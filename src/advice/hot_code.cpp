@@ -116,17 +116,21 @@ std::vector<const profile::Loop*> HotCode::other_versions() const {
   return versions;
 }
 
+std::optional<std::uint32_t> HotCode::line_within(const binary::SourceRange& source,
+                                                  LinkAddress address) const {
+  for (const binary::Frame& frame : module.debug->frames_at(address)) {
+    if (frame.file == source.file && frame.line >= source.first_line && frame.line <= source.last_line)
+      return frame.line;
+  }
+  return std::nullopt;
+}
+
 std::string HotCode::on_lines(std::span<const LinkAddress> addresses) const {
   constexpr std::size_t most_lines = 4;
   if (!figures.source) return "";
-  const binary::SourceRange& source = *figures.source;
   std::set<std::uint32_t> lines;
   for (const LinkAddress address : addresses) {
-    const std::vector<binary::Frame> frames = module.debug->frames_at(address);
-    const auto frame = std::ranges::find_if(frames, [&](const binary::Frame& one) {
-      return one.file == source.file && one.line >= source.first_line && one.line <= source.last_line;
-    });
-    if (frame != frames.end()) lines.insert(frame->line);
+    if (const auto line = line_within(*figures.source, address)) lines.insert(*line);
   }
   if (lines.empty() || lines.size() > most_lines) return "";
   std::vector<std::string> numbers(lines.size());

@@ -47,6 +47,8 @@ struct HotCode {
   /// The other binary versions of its source loop.
   std::vector<const profile::Loop*> other_versions() const;
 
+  /// The instruction's line, if that is within `source`.
+  std::optional<std::uint32_t> line_within(const binary::SourceRange& source, LinkAddress address) const;
   /// " on line 12" or " on lines 12 and 14", in the user's file; empty if not known.
   std::string on_lines(std::span<const LinkAddress> addresses) const;
   std::string on_lines_of(isa::Operation operation) const;

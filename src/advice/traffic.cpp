@@ -117,10 +117,12 @@ Hierarchy::Hierarchy(const HotCode& code) {
   if (home != levels_.end()) home_ = home - levels_.begin();
 }
 
-std::size_t Hierarchy::level_holding(double bytes) const {
+double Hierarchy::cycles_for_footprint(const Traffic& traffic, double bytes) const {
   std::size_t level = 0;
   while (level + 1 < levels_.size() && bytes > levels_[level].size_bytes) ++level;
-  return level;
+  if (level == 0 || level + 1 == levels_.size()) return cycles_for(traffic, level);
+  const double evicted_share = std::max(0.0, 2 * bytes / levels_[level].size_bytes - 1);
+  return std::lerp(cycles_for(traffic, level), cycles_for(traffic, level + 1), evicted_share);
 }
 
 double Hierarchy::cycles_for(const Traffic& traffic, std::size_t level) const {

@@ -40,8 +40,8 @@ class Hierarchy {
   double size_bytes(std::size_t level) const { return levels_[level].size_bytes; }
   /// Where the loop's footprint fits; empty if that is unknown.
   std::optional<std::size_t> home() const { return home_; }
-  /// The nearest level with room for that much.
-  std::size_t level_holding(double bytes) const;
+  /// For data of that size. A cache holds only half its size for sure: the rest competes with other data.
+  double cycles_for_footprint(const Traffic& traffic, double bytes) const;
   double cycles_for(const Traffic& traffic, std::size_t level) const;
   /// How many times faster `threads` threads move data from the level than one does.
   double scaling(std::size_t level, unsigned threads) const;

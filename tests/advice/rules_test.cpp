@@ -181,6 +181,23 @@ TEST(Advice, ALibrarysInlinedLoopGetsFlagsAndNoDirective) {
   EXPECT_THAT(first.cure, HasSubstr("Build with `-O3 -ffast-math`"));
 }
 
+TEST(Advice, AnOuterLoopIsARemainderOnlyIfItDoesItsInnerLoopsWork) {
+  const auto advice_with = [](const std::string& own_work) {
+    MadeUpRun run(
+        "void f(double* restrict y, double* restrict z, long rows, long n) {\n"
+        "  for (long j = 0; j < rows; j++) {\n"
+        "    for (long i = 0; i < n; i++) y[j * n + i] *= 3;\n" +
+            own_work + "\n  }\n}",
+        "gcc -O3 -g -march=skylake");
+    run.spend(run.add_thread(), run.in_loop("f", profile::Level::outermost), 0, 1000);
+    return advise(run.finish(1000), {}).loops.front().recommendations;
+  };
+  const auto is_short_trips = Field(&Recommendation::rule, "short-trips");
+  EXPECT_THAT(advice_with(""), Contains(is_short_trips));
+  EXPECT_THAT(advice_with("z[j] = ((((z[j] * z[j] + 1) * z[j] + 2) * z[j] + 3) * z[j] + 4) * z[j] + 5;"),
+              Not(Contains(is_short_trips)));
+}
+
 TEST(Advice, InliningIsForecastFromTheJoinedCode) {
   const auto gain_with = [](const std::string& flags) {
     MadeUpRun run(R"(

@@ -68,7 +68,7 @@ Budget without_calls(const HotCode& code, const Forecast& forecast, CoreChange c
   }
   std::erase_if(path, is_call_overhead);
   change.loop.without_spills = true;
-  change.constants_in_registers = true;
+  change.values_stay_in_registers = true;
   return {core_cycles_if(code, change, path), forecast.now().memory};
 }
 

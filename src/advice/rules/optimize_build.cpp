@@ -39,7 +39,7 @@ Finding optimize_build(const HotCode& code, const Forecast& forecast) {
                                   about(code.quality.mix.spills + code.quality.mix.reloads),
                                   about(code.quality.instructions));
   CoreChange change{.loop = {.without_spills = true, .without_scalar_integer = true},
-                    .constants_in_registers = true};
+                    .values_stay_in_registers = true};
   if (!toolchain.is_gcc() && iterations_are_independent(code) &&
       code.carried() == quality::Carried::nothing) {
     change.loop.vectorize = quality::Vectorize::like_a_compiler;

@@ -14,7 +14,7 @@ Finding register_spills(const HotCode& code, const Forecast& forecast) {
   if (!code.is_innermost() || mix.calls > 0.1 || mix.spills + mix.reloads < 0.1 * code.quality.instructions ||
       mix.spills + mix.reloads < 6)
     return std::nullopt;
-  Budget after = forecast.with({.loop = {.without_spills = true}});
+  Budget after = forecast.with({.loop = {.without_spills = true}, .values_stay_in_registers = true});
   if (!forecast.mispredicts()) after.stalls = 0;
   return forecasting(
       {.title = "Split the loop to free registers",

@@ -39,35 +39,56 @@ bool lets_outer_loop_vectorize(const HotCode& code) {
          code.carried() == quality::Carried::nothing && strides.n + strides.unknown + strides.indirect == 0;
 }
 
-double speedup_without_control(const HotCode& code) {
+double speedup_without_control(const HotCode& code, bool then_vectorizes) {
   const Forecast forecast(code);
-  CoreChange change{.loop = {.without_scalar_integer = true}, .unrolled_away = code.is_innermost()};
-  Budget after = forecast.with(change);
-  after.stalls = 0;
-  after = partly(forecast.now(), after, overhead_removed);
-  if (lets_outer_loop_vectorize(code)) {
-    change.loop.vectorize = quality::Vectorize::like_a_compiler;
-    change.loop.vector_bits = code.toolchain.vector_bits();
-    after = {core_cycles_if(code, change) / vectors_share, after.memory};
+  CoreChange change{.loop = {.without_scalar_integer = true},
+                    .unrolled_away = code.is_innermost() || then_vectorizes};
+  if (!then_vectorizes)
+    return forecast.speedup(
+        partly(forecast.now(), {core_cycles_if(code, change), forecast.now().memory}, overhead_removed));
+  change.loop.vectorize = quality::Vectorize::like_a_compiler;
+  change.loop.vector_bits = code.toolchain.vector_bits();
+  change.loop.without_spills = true;
+  return forecast.speedup({core_cycles_if(code, change) / vectors_share, forecast.now().memory});
+}
+
+/// Whether its iterations are independent, and together leave no gap in their arrays.
+bool sweeps_whole_arrays(const HotCode& code) {
+  const quality::Quality& quality = code.quality;
+  return code.carried() == quality::Carried::nothing && quality.dependences->data_branches < 0.5 &&
+         quality.strides.unknown + quality.strides.indirect < 0.5 &&
+         code.loop->observed->cache_line_use_pct > 90;
+}
+
+/// Whether most of its arithmetic was written in that inner loop. Without lines, it is taken to be.
+bool does_the_work_of(const HotCode& code, const profile::Loop& inner) {
+  if (!inner.source) return true;
+  double flops = 0;
+  for (const isa::Instruction* instruction : code.path) {
+    if (instruction->flops > 0 && code.line_within(*inner.source, instruction->address))
+      flops += instruction->flops;
   }
-  return forecast.speedup(after);
+  return flops >= code.quality.flops / 2;
 }
 
 /// The vector loop is skipped, and its remainder, unrolled into the loop around it, does the work.
 Finding remainder_in_parent(const HotCode& code) {
-  const auto idle_vector_loop = std::ranges::find_if(code.loop->children, [&](profile::LoopId id) {
-    const profile::Loop& child = code.profile.loops[id];
-    return child.quality->vectorization_ratio_pct > 50 && 20 * child.inclusive->samples < code.timing.samples;
+  const profile::Loop& loop = *code.loop;
+  const auto idle_vector_loop = std::ranges::find_if(loop.children, [&](profile::LoopId id) {
+    return code.profile.loops[id].quality->vectorization_ratio_pct > 50 &&
+           does_the_work_of(code, code.profile.loops[id]);
   });
-  if (idle_vector_loop == code.loop->children.end() || code.vector_bits() > 0 || code.quality.flops == 0)
+  const bool inner_loops_idle = 20 * (loop.inclusive->samples - code.timing.samples) < code.timing.samples;
+  if (idle_vector_loop == loop.children.end() || !inner_loops_idle || code.quality.flops == 0)
     return std::nullopt;
   const std::optional<double> needed = code.profile.loops[*idle_vector_loop].quality->elements_per_iteration;
   Proposal proposal = fixed_length_cure(code);
   proposal.evidence = fmt::format(
-      "The vector loop inside it (loop {}) hardly runs, as it gets fewer than the {} it needs. The scalar "
-      "remainder and the tests around it take the time.",
+      "The vector loop inside it (loop {}) hardly runs, as it gets fewer than the {} it needs. The remainder "
+      "and "
+      "the tests around it take the time.",
       *idle_vector_loop, needed ? about(*needed, "element") : "elements");
-  proposal.speedup = speedup_without_control(code);
+  proposal.speedup = speedup_without_control(code, sweeps_whole_arrays(code));
   return proposal;
 }
 
@@ -84,7 +105,7 @@ Finding short_loop(const HotCode& code) {
     return std::nullopt;
 
   double before_s = code.timing.times.max_thread_time_s;
-  double after_s = before_s / speedup_without_control(code);
+  double after_s = before_s / speedup_without_control(code, lets_outer_loop_vectorize(code));
   if (code.loop->parent) {
     const HotCode outer(code.profile, code.function, &code.profile.loops[*code.loop->parent], code.toolchain);
     const double share = code.timing.times.cpu_time_s /
@@ -92,7 +113,7 @@ Finding short_loop(const HotCode& code) {
     const double outer_s = share * outer.timing.times.max_thread_time_s;
     before_s += outer_s;
     after_s += outer.quality.flops == 0 ? outer_s * (1 - overhead_removed)
-                                        : outer_s / speedup_without_control(outer);
+                                        : outer_s / speedup_without_control(outer, false);
   }
   Proposal proposal = *trips < 1.5 && !code.has_fixed_trips() ? single_trip_cure() : fixed_length_cure(code);
   proposal.evidence =
