@@ -14,7 +14,6 @@ from advice_pairs import HELD_OUT, TUNING, Pair
 from common import LOOPGLASS, ROOT, Json, build, call, fresh, report_of, show
 
 ROUNDS = 6
-PROFILES = 3
 TUNED_PROMISE = 1.3
 
 
@@ -26,6 +25,7 @@ class Result:
     measured: float
     ceiling: float
     promised_after: float
+    halves: tuple[float, float]  # The gain in the even rounds, and in the odd ones.
 
     def factor(self, promise: float) -> float:
         return max(promise / self.measured, self.measured / promise)
@@ -46,16 +46,42 @@ def hottest_loop(command: list[str | Path], kernel: str) -> Json:
     return hottest
 
 
-def follow(pair: Pair) -> Result:
+def command_of(pair: Pair, flags: str) -> list[str | Path]:
     source, *arguments = pair.command.split()
-    slow, fast = ([binary_of(source, f"{pair.compiler} {flags}"), *arguments] for flags in (pair.before, pair.after))
-    before_s, after_s = map(min, zip(*[(float(call(slow)), float(call(fast))) for _ in range(ROUNDS)]))
-    loop = min((hottest_loop(slow, arguments[0]) for _ in range(PROFILES)), key=lambda one: one["exclusive"]["max_thread_time_s"])
+    return [binary_of(source, f"{pair.compiler} {flags}"), *arguments]
+
+
+def profile(pair: Pair, flags: str) -> Json:
+    command = command_of(pair, flags)
+    return hottest_loop(command, str(command[1]))
+
+
+def gain_in(times: list[tuple[float, float]]) -> float:
+    return min(before for before, _ in times) / min(after for _, after in times)
+
+
+def result_of(pair: Pair, times: list[tuple[float, float]], profiles: list[Json]) -> Result:
+    loop = min(profiles, key=lambda one: one["exclusive"]["max_thread_time_s"] / one["exclusive"]["coverage_pct"])
     first = loop["advice"][0] if loop["advice"] else {"rule": "none", "expected_speedup": None}
-    still = [advice["expected_speedup"] or 1 for advice in hottest_loop(fast, arguments[0])["advice"]
+    still = [advice["expected_speedup"] or 1 for advice in profile(pair, pair.after)["advice"]
              if advice["cure"] == first.get("cure")]
-    return Result(pair, first["rule"], first["expected_speedup"], before_s / after_s,
-                  loop["quality"]["speedup_if_fully_vectorized"], max(still, default=1))
+    return Result(pair, first["rule"], first["expected_speedup"], gain_in(times),
+                  loop["quality"]["speedup_if_fully_vectorized"], max(still, default=1),
+                  (gain_in(times[::2]), gain_in(times[1::2])))
+
+
+def follow(pairs: list[Pair]) -> list[Result]:
+    """A busy neighbour slows a loop for seconds on end, so each round goes through all the pairs."""
+    times: dict[Pair, list[tuple[float, float]]] = {pair: [] for pair in pairs}
+    profiles: dict[Pair, list[Json]] = {pair: [] for pair in pairs}
+    for round_number in range(ROUNDS):
+        print(f"Round {round_number + 1} of {ROUNDS}", file=sys.stderr)
+        for pair in pairs:
+            before_s, after_s = (float(call(command_of(pair, flags))) for flags in (pair.before, pair.after))
+            times[pair].append((before_s, after_s))
+            if round_number % 2 == 0:
+                profiles[pair].append(profile(pair, pair.before))
+    return [result_of(pair, times[pair], profiles[pair]) for pair in pairs]
 
 
 def print_row(result: Result) -> None:
@@ -78,6 +104,9 @@ def summarize(results: list[Result]) -> None:
     show("within a factor of 1.5", f"{len(close)} of {len(promising)}", "90%", len(close) >= 0.9 * len(promising))
     repeated = sum(result.promised_after > TUNED_PROMISE for result in results)
     show("cured loops that are promised the same cure again", str(repeated), "0", repeated == 0)
+    spreads = [max(result.halves) / min(result.halves) for result in results]
+    print(f"      Two halves of the measurement itself differ by {median(spreads) - 1:.0%} at the median, "
+          f"and by over 1.5 times for {sum(spread > 1.5 for spread in spreads)} pairs.")
 
 
 def check_dgemm() -> None:
@@ -94,11 +123,10 @@ def main(words: list[str]) -> None:
         chosen = [pair for pair in pairs if not words or any(word in f"{title} {pair.rule} {pair.command}" for word in words)]
         if not chosen:
             continue
+        results = follow(chosen)
         print(f"\n{title:58}promised measured ceiling")
-        results = []
-        for pair in chosen:
-            results.append(follow(pair))
-            print_row(results[-1])
+        for result in results:
+            print_row(result)
         summarize(results)
     if not words:
         check_dgemm()

@@ -3,11 +3,11 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
+from statistics import median, stdev
 
 from common import LOOPGLASS, ROOT, Words, build, call, cost, fresh, report_of, show
 
-ROUNDS = 3
+ROUNDS = 11
 PROBE_SECONDS = "2.1"  # Each of its 21 windows then holds one reading of the buffers.
 
 
@@ -32,8 +32,9 @@ def slowdown(probe: Path) -> None:
     }
     rounds = [{name: float(call([*wrapper(), probe, PROBE_SECONDS])) for name, wrapper in wrappers.items()} for _ in range(ROUNDS)]
     stolen = {name: median(one[name] - one["plain"] for one in rounds) for name in wrappers}
+    error = stdev(one["default"] - one["perf"] for one in rounds) / ROUNDS**0.5
     show(
-        "time stolen at 1 kHz", f"{stolen['default']:.2f}%; perf {stolen['perf']:.2f}%",
+        "time stolen at 1 kHz", f"{stolen['default']:.2f}%; perf {stolen['perf']:.2f}%; their difference is known to {error:.2f}",
         "at most 2%, and no more than perf", stolen["default"] <= min(2, stolen["perf"]),
     )
     show("time stolen by the timer", f"{stolen['timer']:.2f}%", "at most 2%", stolen["timer"] <= 2)
