@@ -14,6 +14,9 @@ constexpr double model_tolerance = 1.15;
 constexpr double most_slowing_by_sibling = 2.5;
 /// Unmeasured, a loop may find half its lines in a nearer cache than its footprint suggests.
 constexpr double unmeasured_traffic_share = 0.5;
+/// The roofs are the best rounds of tuned loops. A loop that is merely made contiguous reaches this much of
+/// them.
+constexpr double attained_share_of_roof = 0.72;
 /// Where known traffic takes this much of the time, more of the same explains the rest.
 constexpr double streams_dominating_share = 0.4;
 // The most that each cause of stalls can explain.
@@ -149,7 +152,8 @@ double Forecast::reread_share() const { return repeated_share(code_, hierarchy_.
 
 double Forecast::blocked_memory_cycles() const {
   const double first_pass = hierarchy_.cycles_for(traffic_, hierarchy_.home().value_or(level_));
-  return std::min(now_.memory, std::lerp(first_pass, hierarchy_.cycles_for(traffic_, 1), reread_share()));
+  const double cycles = std::lerp(first_pass, hierarchy_.cycles_for(traffic_, 1), reread_share());
+  return std::min(now_.memory, cycles / attained_share_of_roof);
 }
 
 double Forecast::thread_scaling(unsigned threads) const {
@@ -168,7 +172,8 @@ double Forecast::contiguous_memory_cycles(double footprint_share) const {
     const double bytes = footprint_share * static_cast<double>(*code_.loop->observed->footprint_bytes);
     cycles = std::max(cycles, hierarchy_.cycles_for_footprint(contiguous, bytes));
   }
-  return std::min(now_.memory, measured_cycles_ ? cycles : unmeasured_traffic_share * cycles);
+  return std::min(now_.memory,
+                  measured_cycles_ ? cycles / attained_share_of_roof : unmeasured_traffic_share * cycles);
 }
 
 }  // namespace loopglass::advice
