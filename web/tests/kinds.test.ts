@@ -33,6 +33,23 @@ test("an MPI run shows its slowest rank, and where the other waits", () => {
   });
 });
 
+test("a library's loop is listed under the user's call", () => {
+  const source = [
+    "#include <string.h>",
+    "static char text[1 << 20];",
+    "int main(void) {",
+    "  memset(text, 'a', sizeof text - 1);",
+    "  for (int i = 0; i < 20000; i++) text[0] = 'a' + strlen(text) % 2;",
+    "}",
+  ];
+  writeFileSync(join(scratch, "caller.c"), source.join("\n"));
+  call("gcc", "-O1", "-g", "caller.c", "-o", "caller");
+  loopglass("run", "-o", "calling", "--", "./caller");
+  return visit("calling/report.html#/loops", async (tab) => {
+    assert.match(await tab.locator(".data-table td a").first().innerText(), /^caller\.c:5 › /);
+  });
+});
+
 test("a stripped binary shows its assembly, and how to get its source", () => {
   call("gcc", "-O2", "-s", join(programs, "tour.c"), "-o", "stripped");
   loopglass("run", "-o", "bare", "--", "./stripped");

@@ -10,14 +10,17 @@ export function hrefOf(subject: Subject): string {
   return href(`${isLoop(subject) ? "loop" : "function"}/${subject.id}`);
 }
 
+/** A library's loop goes by the user's line that leads to it, and then by its own. */
 export function nameOf(subject: Subject): string {
-  return isLoop(subject) ? subject.location : subject.name;
+  if (!isLoop(subject)) return subject.name;
+  const site = subject.source?.in_library === false ? undefined : subject.called_from[0];
+  return site?.file ? `${fileName(site.file)}:${site.line ?? 0} › ${subject.location}` : subject.location;
 }
 
 /** Tells a loop from the other versions of its source loop, and says where it is. */
 export function longNameOf(subject: Subject): string {
   if (!isLoop(subject)) return subject.name;
-  return `${subject.location}${subject.version === "main" ? "" : ` (${subject.version})`} in ${subject.function}`;
+  return `${nameOf(subject)}${subject.version === "main" ? "" : ` (${subject.version})`} in ${subject.function}`;
 }
 
 export function SubjectLink({ subject }: { subject: Subject }) {
