@@ -69,17 +69,17 @@ std::optional<Action> keep_freed_memory(const profile::Profile& profile) {
   if (saved_s < least_share_of_run * run.wall_time_s) return std::nullopt;
 
   const std::vector<const profile::Loop*> loops = faulting_loops(profile, kernel_s);
-  Action action{.rule = "page-faults",
-                .title = "Keep memory that is freed and needed again",
-                .text = fmt::format("The kernel takes {:.2f} s, with {} page faults for a program that never "
-                                    "holds more than {}: it gives "
-                                    "memory back, and pays for each page again.{} Keep large arrays from one "
-                                    "step to the next, or run with "
-                                    "`GLIBC_TUNABLES={}`, so that the allocator keeps what is freed.",
-                                    kernel_s, run.paging.faults, readable_bytes(resident_bytes),
-                                    where_sentence(profile, loops), keeping_tunables),
-                .seconds_saved = saved_s,
-                .is_ceiling = faults_share < 1};
+  Action action{
+      .rule = "page-faults",
+      .title = "Keep memory that is freed and needed again",
+      .text = fmt::format(
+          "The kernel takes {:.2f} s, with {} page faults for a program that never holds more than {}: it "
+          "gives memory back, and pays for each page again.{} Keep large arrays from one step to the next, "
+          "or run with `GLIBC_TUNABLES={}`, so that the allocator keeps what is freed.",
+          kernel_s, run.paging.faults, readable_bytes(resident_bytes), where_sentence(profile, loops),
+          keeping_tunables),
+      .seconds_saved = saved_s,
+      .is_ceiling = faults_share < 1};
   for (const profile::Loop* loop : loops) action.loops.push_back(loop->id);
   return action;
 }

@@ -105,8 +105,7 @@ Check in_kernel(const Profile& profile) {
   if (system_pct < 20 || profile.run->samples < fewest_trusted_samples) return {};
   return fmt::format(
       "{:.0f}% of the CPU time is in the kernel, for system calls and page faults. `--events page-faults` "
-      "shows "
-      "where the faults are.",
+      "shows where the faults are.",
       system_pct);
 }
 

@@ -1,9 +1,9 @@
 #include "profile/draft.h"
-#include "profile/places.h"
 
 #include <algorithm>
 
 #include "binary/names.h"
+#include "profile/places.h"
 
 namespace loopglass::profile {
 namespace {

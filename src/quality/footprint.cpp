@@ -39,39 +39,46 @@ std::optional<std::vector<ByteRange>> extrapolate(std::vector<ByteRange> ranges)
   return ranges;
 }
 
-ByteRange hull_of(const Sweeps& sweeps) {
-  return {std::ranges::min(sweeps.ranges, {}, &ByteRange::begin).begin,
-          std::ranges::max(sweeps.ranges, {}, &ByteRange::end).end};
+/// An access that skips lines. It may come back for them on other entries, as a walk down each column of a
+/// matrix does.
+struct Walk {
+  std::uint64_t step_bytes = 0;
+  ByteRange hull;
+  std::vector<ByteRange> columns;  // What it touches of a step, from the start of its hull.
+};
+
+std::optional<Walk> walk_of(const Sweeps& sweeps, unsigned line_bytes) {
+  if (sweeps.step_bytes <= line_bytes || sweeps.ranges.empty()) return std::nullopt;
+  const ByteRange hull{std::ranges::min(sweeps.ranges, {}, &ByteRange::begin).begin,
+                       std::ranges::max(sweeps.ranges, {}, &ByteRange::end).end};
+  std::vector<ByteRange> columns;
+  for (const ByteRange& range : sweeps.ranges) {
+    const std::uint64_t column = (range.begin - hull.begin) % sweeps.step_bytes;
+    columns.push_back({column, column + line_bytes});
+  }
+  return Walk{sweeps.step_bytes, hull, extrapolate(columns).value_or(columns)};
 }
 
 /// Whether they walk the same array in step, as the copies of one access in an unrolled loop do.
-bool walk_together(const Sweeps& one, const Sweeps& other) {
-  if (one.step_bytes != other.step_bytes || other.ranges.empty()) return false;
-  const ByteRange a = hull_of(one);
-  const ByteRange b = hull_of(other);
-  return std::min(a.end, b.end) > std::max(a.begin, b.begin) + std::max(a.size(), b.size()) / 2;
+bool walk_together(const Walk& a, const Walk& b) {
+  return a.step_bytes == b.step_bytes &&
+         std::min(a.hull.end, b.hull.end) >
+             std::max(a.hull.begin, b.hull.begin) + std::max(a.hull.size(), b.hull.size()) / 2;
 }
 
-/// The share of the lines in its ranges that an access touches, with those that walk beside it. One that
-/// skips lines may come back for them on other entries, as a walk down each column of a matrix does.
-double density_of(const Sweeps& sweeps, std::span<const Sweeps> all, unsigned line_bytes) {
-  if (sweeps.step_bytes <= line_bytes) return 1;
-  const std::uint64_t origin = hull_of(sweeps).begin % sweeps.step_bytes;
+/// The share of the lines in its ranges that an access touches, with those that walk beside it.
+double density_of(const Walk& walk, std::uint64_t touched_by_band, std::span<const std::optional<Walk>> all) {
+  const std::uint64_t origin = walk.hull.begin % walk.step_bytes;
   std::vector<ByteRange> touched;
-  for (const Sweeps& peer : all) {
-    if (!walk_together(sweeps, peer)) continue;
-    const std::uint64_t first = hull_of(peer).begin;
-    const std::uint64_t shift = (first - origin) % sweeps.step_bytes;
-    std::vector<ByteRange> columns;
-    for (const ByteRange& range : peer.ranges) {
-      const std::uint64_t column = (range.begin - first) % sweeps.step_bytes + shift;
-      columns.push_back({column, column + line_bytes});
-    }
-    std::ranges::copy(extrapolate(columns).value_or(columns), std::back_inserter(touched));
+  for (const std::optional<Walk>& peer : all) {
+    if (!peer || !walk_together(walk, *peer)) continue;
+    const std::uint64_t shift = (peer->hull.begin - origin) % walk.step_bytes;
+    for (const ByteRange& column : peer->columns)
+      touched.push_back({column.begin + shift, column.end + shift});
   }
   merge_ranges(touched);
-  return std::min(1.0, static_cast<double>(std::max(total_size(touched), sweeps.touched_bytes)) /
-                           static_cast<double>(sweeps.step_bytes));
+  return std::min(1.0, static_cast<double>(std::max(total_size(touched), touched_by_band)) /
+                           static_cast<double>(walk.step_bytes));
 }
 
 }  // namespace
@@ -111,11 +118,16 @@ std::optional<Footprint> find_footprint(std::span<const Sweeps> accesses, unsign
   std::map<double, std::vector<ByteRange>, std::greater<>> by_density;
   std::size_t settled = 0;
   std::size_t unsettled = 0;
-  for (const Sweeps& sweeps : accesses) {
+  std::vector<std::optional<Walk>> walks(accesses.size());
+  std::ranges::transform(accesses, walks.begin(),
+                         [&](const Sweeps& sweeps) { return walk_of(sweeps, line_bytes); });
+  for (std::size_t i = 0; i < accesses.size(); ++i) {
+    const Sweeps& sweeps = accesses[i];
     if (sweeps.ranges.empty()) continue;
     const auto ranges = extrapolate(sweeps.ranges);
     ++(ranges ? settled : unsettled);
-    std::vector<ByteRange>& peers = by_density[density_of(sweeps, accesses, line_bytes)];
+    std::vector<ByteRange>& peers =
+        by_density[walks[i] ? density_of(*walks[i], sweeps.touched_bytes, walks) : 1];
     for (const ByteRange& range : ranges ? *ranges : sweeps.ranges)
       peers.push_back({range.begin / line_bytes * line_bytes, round_up(range.end, line_bytes)});
   }

@@ -49,9 +49,10 @@ std::string balance_of(const profile::Timing& timing) {
 
 /// Empty if the column is full, or is not shown at all.
 std::string missing_rates_notice(const Report& report, const std::vector<const Loop*>& loops) {
+  if (!report.profile.run->counted) return "";
   std::vector<std::string> reasons;
   for (const Loop* loop : loops) {
-    if (loop->gflops || !report.profile.run->counted) continue;
+    if (loop->gflops) continue;
     std::string reason = why_unknown(report, *loop, "gflops");
     if (std::ranges::find(reasons, reason) == reasons.end()) reasons.push_back(std::move(reason));
   }
@@ -114,8 +115,9 @@ void add_nest(std::vector<TableRow>& rows, const Profile& profile, std::span<con
 
 void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_rows) {
   const Profile& profile = report.profile;
+  const std::vector<const Loop*> loops = hot_loops(profile, most_rows);
   std::vector<TableRow> rows;
-  for (const Loop* loop : hot_loops(profile, most_rows)) {
+  for (const Loop* loop : loops) {
     const profile::Timing& timing = *loop->timing;
     rows.push_back({{std::to_string(loop->id), percent(timing.times.coverage_pct),
                      short_number(timing.times.max_thread_time_s), balance_of(timing),
@@ -138,7 +140,7 @@ void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_
                     {"Advice", true, 1}},
                    std::move(rows));
   }
-  terminal.paragraph(missing_rates_notice(report, hot_loops(profile, most_rows)), "  ", Style::dim);
+  terminal.paragraph(missing_rates_notice(report, loops), "  ", Style::dim);
   terminal.paragraph(discarded_notice(profile.discarded_loops), "  ", Style::dim);
 }
 

@@ -159,8 +159,7 @@ Finding choose_cure(const HotCode& code, const Forecast& forecast, std::span<con
         .title = "Allocate outside the loop",
         .cure = std::ranges::any_of(callees, is_eigens)
                     ? "Use Eigen's fixed-size types (`Eigen::Matrix<double, 4, 3>`, not `MatrixXd`), which "
-                      "need no "
-                      "allocation, or allocate once before the loop."
+                      "need no allocation, or allocate once before the loop."
                     : "Allocate once before the loop and reuse the memory, or use an array of fixed size.",
         .speedup = (shares.own + shares.callees) / (shares.own + shares.callees - spent)};
   }

@@ -85,8 +85,7 @@ Finding remainder_in_parent(const HotCode& code) {
   Proposal proposal = fixed_length_cure(code);
   proposal.evidence = fmt::format(
       "The vector loop inside it (loop {}) hardly runs, as it gets fewer than the {} it needs. The remainder "
-      "and "
-      "the tests around it take the time.",
+      "and the tests around it take the time.",
       *idle_vector_loop, needed ? about(*needed, "element") : "elements");
   proposal.speedup = speedup_without_control(code, sweeps_whole_arrays(code));
   return proposal;

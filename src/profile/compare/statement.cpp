@@ -1,7 +1,8 @@
 #include "profile/compare/statement.h"
-#include "profile/places.h"
 
 #include <algorithm>
+
+#include "profile/places.h"
 
 namespace loopglass::profile::compare {
 namespace {

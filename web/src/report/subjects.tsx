@@ -10,10 +10,15 @@ export function hrefOf(subject: Subject): string {
   return href(`${isLoop(subject) ? "loop" : "function"}/${subject.id}`);
 }
 
+/** The user's hottest call, unless the user wrote the code. */
+export function usersCallOf(subject: Subject): CallSite | undefined {
+  return subject.source?.in_library === false ? undefined : subject.called_from[0];
+}
+
 /** A library's loop goes by the user's line that leads to it, and then by its own. */
 export function nameOf(subject: Subject): string {
   if (!isLoop(subject)) return subject.name;
-  const site = subject.source?.in_library === false ? undefined : subject.called_from[0];
+  const site = usersCallOf(subject);
   return site?.file ? `${fileName(site.file)}:${site.line ?? 0} › ${subject.location}` : subject.location;
 }
 

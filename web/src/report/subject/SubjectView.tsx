@@ -7,7 +7,7 @@ import { columnsOf, factsOf } from "../columns";
 import { Gain } from "../Gain";
 import { isLoop, type QualityDetail, type Subject } from "../model";
 import { functionDetails, functions, loopDetails, loops } from "../parts";
-import { CallSiteLink, functionOf, nestOf, SubjectLink } from "../subjects";
+import { CallSiteLink, functionOf, nestOf, SubjectLink, usersCallOf } from "../subjects";
 import { codeOf } from "./code";
 import { CodeView } from "./CodeView";
 import { ControlFlow } from "./ControlFlow";
@@ -37,7 +37,7 @@ function Heading({ subject }: { subject: Subject }) {
   const around = isLoop(subject)
     ? [functionOf(subject), ...nestOf(subject.parent).reverse()].filter(isPresent)
     : [];
-  const site = subject.source?.in_library === false ? undefined : subject.called_from[0];
+  const site = usersCallOf(subject);
   return (
     <div class="headline">
       <ol class="crumbs" aria-label="Where it is">
