@@ -76,6 +76,8 @@ def follow(pairs: list[Pair]) -> list[Result]:
     profiles: dict[Pair, list[Json]] = {pair: [] for pair in pairs}
     for round_number in range(ROUNDS):
         print(f"Round {round_number + 1} of {ROUNDS}", file=sys.stderr)
+        if round_number % 2 == 0:
+            call([LOOPGLASS, "calibrate"])  # Or one calibration's luck would decide every forecast.
         for pair in pairs:
             before_s, after_s = (float(call(command_of(pair, flags))) for flags in (pair.before, pair.after))
             times[pair].append((before_s, after_s))

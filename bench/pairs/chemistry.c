@@ -104,20 +104,13 @@ KERNEL void equilibrate(double* restrict y, const double* restrict x, long n) {
   }
 }
 
-typedef void Kernel(double*, const double*, long);
-
 int main(int argc, char** argv) {
-  const struct {
-    const char* name;
-    Kernel* run;
-    int rounds;
-    long elements; /* A round. */
-  } kernels[] = {{"react", react, 25, 6000000},         {"speed", speed, 20, 4000000},
-                 {"enthalpy", enthalpy, 25, 8000000},   {"fractions", fractions, 30, 8000000},
-                 {"arrhenius", arrhenius, 15, 2000000}, {"activity", activity, 10, 2000000},
-                 {"positive", positive, 20, 3000000},   {"stages", stages, 15, 1500000},
-                 {"substeps", substeps, 8, 0},          {"lookup", lookup, 6, 0},
-                 {"equilibrate", equilibrate, 20, 0}};
+  const Case kernels[] = {{"react", react, 25, 6000000},         {"speed", speed, 20, 4000000},
+                          {"enthalpy", enthalpy, 25, 8000000},   {"fractions", fractions, 30, 8000000},
+                          {"arrhenius", arrhenius, 15, 2000000}, {"activity", activity, 10, 2000000},
+                          {"positive", positive, 20, 3000000},   {"stages", stages, 15, 1500000},
+                          {"substeps", substeps, 8, 0},          {"lookup", lookup, 6, 0},
+                          {"equilibrate", equilibrate, 20, 0}};
   if (argc != 3) return 2;
   const long n = strtol(argv[2], NULL, 10);
   const long count = n < 10000 ? 2 * n : n;
@@ -131,10 +124,7 @@ int main(int argc, char** argv) {
     entries[i] = (int)(next_random() % n);
 #endif
   }
-  for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++) {
-    if (strcmp(argv[1], kernels[k].name) == 0)
-      MEASURE(kernels[k].rounds, 1 + kernels[k].elements / n, kernels[k].run(y, x, n));
-  }
+  MEASURE_NAMED(kernels, argv[1], y, x, n);
   free(entries);
   free(x);
   free(y);

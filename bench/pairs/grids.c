@@ -3,12 +3,6 @@
 
 #include "pair.h"
 
-#ifdef CURED
-#define SMALL static inline
-#else
-#define SMALL KERNEL
-#endif
-
 KERNEL void wrap(double* restrict y, const double* restrict x, long n) {
   const long period = opaque(37);
 #ifdef CURED
@@ -100,18 +94,11 @@ KERNEL void refine(double* restrict y, const double* restrict x, long n) {
   }
 }
 
-typedef void Kernel(double*, const double*, long);
-
 int main(int argc, char** argv) {
-  const struct {
-    const char* name;
-    Kernel* run;
-    int rounds;
-    long elements; /* A round. */
-  } kernels[] = {{"wrap", wrap, 25, 4000000},       {"interpolate", interpolate, 25, 5000000},
-                 {"sweeps", sweeps, 8, 0},          {"deposit", deposit, 8, 0},
-                 {"source", source, 25, 2500000},   {"mix", mix, 25, 3000000},
-                 {"diffuse", diffuse, 25, 8000000}, {"refine", refine, 120, 0}};
+  const Case kernels[] = {{"wrap", wrap, 25, 4000000},       {"interpolate", interpolate, 25, 5000000},
+                          {"sweeps", sweeps, 8, 0},          {"deposit", deposit, 8, 0},
+                          {"source", source, 25, 2500000},   {"mix", mix, 25, 3000000},
+                          {"diffuse", diffuse, 25, 8000000}, {"refine", refine, 120, 0}};
   if (argc != 3) return 2;
   const long n = strtol(argv[2], NULL, 10);
   const long inputs = n < 10000 ? 5 * n + 16 : n;
@@ -126,10 +113,7 @@ int main(int argc, char** argv) {
     cells[i] = (int)(next_random() % n);
 #endif
   }
-  for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++) {
-    if (strcmp(argv[1], kernels[k].name) == 0)
-      MEASURE(kernels[k].rounds, 1 + kernels[k].elements / n, kernels[k].run(y, x, n));
-  }
+  MEASURE_NAMED(kernels, argv[1], y, x, n);
   free(cells);
   free(x);
   free(y);

@@ -3,12 +3,6 @@
 
 #include "pair.h"
 
-#ifdef CURED
-#define LENGTH(length) (length)
-#else
-#define LENGTH(length) opaque(length)
-#endif
-
 KERNEL void advance(double* restrict y, const double* restrict x, long n) {
   const long axes = LENGTH(3);
   for (long site = 0; site < n; site++)
@@ -78,29 +72,19 @@ KERNEL void obstacles(double* restrict y, const double* restrict x, long n) {
   }
 }
 
-typedef void Kernel(double*, const double*, long);
-
 int main(int argc, char** argv) {
-  const struct {
-    const char* name;
-    Kernel* run;
-    int rounds;
-    long elements; /* A round. */
-  } kernels[] = {{"advance", advance, 20, 3000000},
-                 {"collide", collide, 20, 4000000},
-                 {"stream", stream, 30, 0},
-                 {"probes", probes, 12, 3000000},
-                 {"neighbours", neighbours, 25, 8000000},
-                 {"obstacles", obstacles, 120, 0}};
+  const Case kernels[] = {{"advance", advance, 20, 3000000},
+                          {"collide", collide, 20, 4000000},
+                          {"stream", stream, 30, 0},
+                          {"probes", probes, 12, 3000000},
+                          {"neighbours", neighbours, 25, 8000000},
+                          {"obstacles", obstacles, 120, 0}};
   if (argc != 3) return 2;
   const long n = strtol(argv[2], NULL, 10);
   const long count = strcmp(argv[1], "stream") == 0 ? n * n : 4 * n + 64;
   double* x = doubles(count);
   double* y = doubles(count);
-  for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++) {
-    if (strcmp(argv[1], kernels[k].name) == 0)
-      MEASURE(kernels[k].rounds, 1 + kernels[k].elements / n, kernels[k].run(y, x, n));
-  }
+  MEASURE_NAMED(kernels, argv[1], y, x, n);
   free(x);
   free(y);
   return 0;

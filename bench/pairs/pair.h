@@ -2,6 +2,7 @@
 #pragma once
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #define KERNEL __attribute__((noinline))
@@ -47,3 +48,32 @@ static inline double now_s(void) {
     }                                                                     \
     printf("%.6e\n", best_s / (double)batch);                             \
   } while (0)
+
+typedef struct {
+  const char* name;
+  void (*run)(double* y, const double* x, long n);
+  int rounds;
+  long elements; /* A round. */
+} Case;
+
+/* Measures the one of the array's cases that has the name. */
+#define MEASURE_NAMED(cases, wanted, y, x, n)                                                               \
+  do {                                                                                                      \
+    for (const Case* one = (cases); one < (cases) + sizeof(cases) / sizeof *(cases); one++) {               \
+      if (strcmp(wanted, one->name) == 0) MEASURE(one->rounds, 1 + one->elements / (n), one->run(y, x, n)); \
+    }                                                                                                       \
+  } while (0)
+
+/* A small function that only the cured build may inline. */
+#ifdef CURED
+#define SMALL static inline
+#else
+#define SMALL KERNEL
+#endif
+
+/* A short length that only the cured build knows. */
+#ifdef CURED
+#define LENGTH(length) (length)
+#else
+#define LENGTH(length) opaque(length)
+#endif

@@ -5,12 +5,6 @@
 
 #include "pair.h"
 
-#ifdef CURED
-#define SMALL inline
-#else
-#define SMALL KERNEL
-#endif
-
 KERNEL void gain(float* __restrict y, const float* __restrict x, long n) {
   for (long i = 0; i < n; i++) y[i] = x[i] * (1.5F - 0.5F * x[i] * x[i]) + 0.25F * y[i];
 }

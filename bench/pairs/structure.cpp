@@ -4,12 +4,6 @@
 
 #include "pair.h"
 
-#ifdef CURED
-#define SMALL inline
-#else
-#define SMALL KERNEL
-#endif
-
 SMALL double flux(double left, double right) { return 0.5 * (left + right) - 0.1 * (right - left); }
 
 KERNEL void fluxes(double* y, const double* x, long n) {

@@ -97,6 +97,21 @@ std::string short_loop_warning(const profile::Profile& profile, const Recommenda
       users_location_of(profile, *hurt));
 }
 
+/// The flags that later members need with the edit, and the first does not.
+std::string further_flags(const profile::Profile& profile, std::span<const Member> members) {
+  std::vector<std::string> named = members.front().advice->flags_with_edit;
+  std::string sentences;
+  for (const Member& member : members) {
+    std::string flags;
+    for (const std::string& flag : member.advice->flags_with_edit) {
+      if (std::ranges::count(named, flag) == 0)
+        flags += (flags.empty() ? "" : " ") + named.emplace_back(flag);
+    }
+    if (!flags.empty()) sentences += fmt::format(" {} needs `{}` too.", place_of(profile, member), flags);
+  }
+  return sentences;
+}
+
 /// The first member's advice names the change.
 Action join_members(const profile::Profile& profile, std::span<const Member> members) {
   const Recommendation& first = *members.front().advice;
@@ -117,7 +132,7 @@ Action join_members(const profile::Profile& profile, std::span<const Member> mem
 
   if (places.size() == 1) {
     action.title = fmt::format("{}: {}", first.title, places.front());
-    action.text = first.text() + short_loop_warning(profile, first);
+    action.text = first.text() + further_flags(profile, members) + short_loop_warning(profile, first);
     return action;
   }
   action.title = fmt::format("{}: {} places", first.title, places.size());
@@ -125,8 +140,8 @@ Action join_members(const profile::Profile& profile, std::span<const Member> mem
                                   places.begin() + std::min(places.size(), most_places_named));
   if (places.size() > most_places_named)
     others.push_back(fmt::format("{} more", places.size() - most_places_named));
-  action.text = fmt::format("{}: {} It also helps {}.{}", places.front(), first.text(), listed(others),
-                            short_loop_warning(profile, first));
+  action.text = fmt::format("{}: {} It also helps {}.{}{}", places.front(), first.text(), listed(others),
+                            further_flags(profile, members), short_loop_warning(profile, first));
   return action;
 }
 

@@ -20,6 +20,7 @@ struct Recommendation {
   bool is_ceiling = false;         // The run lacks what a forecast needs, so the gain may be smaller.
   bool flags_only = false;         // The source needs no edit.
   std::vector<std::string> flags;  // Those to add, if that is the whole cure.
+  std::vector<std::string> flags_with_edit;  // Those that the edit needs too.
   std::optional<double> seconds_saved;
 
   std::string text() const { return evidence + ' ' + cure; }

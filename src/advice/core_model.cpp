@@ -85,8 +85,10 @@ double chain_share_after(const HotCode& code, std::span<const Fusion> fusions) {
   return cycles / estimate.bounds.dependency;
 }
 
-quality::CycleBounds bounds_if(const HotCode& code, const quality::LoopChange& change,
-                               std::span<const Instruction* const> path) {
+quality::CycleBounds bounds_if(const HotCode& code, quality::LoopChange change,
+                               std::span<const Instruction* const> path, bool with_alignments = true) {
+  if (with_alignments && code.loop != nullptr && code.loop->observed)
+    change.alignments_bytes = &code.loop->observed->alignments_bytes;
   return quality::cycles_if(change, path, code.is_innermost(), *code.module.cpu,
                             code.module.decoder->convention());
 }
@@ -106,7 +108,9 @@ bool copies_or_loads_a_constant(const Instruction* instruction) {
 
 double path_cycles_if(const HotCode& code, const CoreChange& change,
                       std::span<const Instruction* const> whole_path) {
-  quality::CycleBounds bounds = bounds_if(code, change.loop, whole_path);
+  // Short rows that merge into one long one start where their array does.
+  const bool keeps_its_starts = !change.unrolled_away;
+  quality::CycleBounds bounds = bounds_if(code, change.loop, whole_path, keeps_its_starts);
   double dependency = bounds.dependency;
   // A path that has lost instructions is good for throughput only, as its registers no longer connect.
   std::vector<const Instruction*> path(whole_path.begin(), whole_path.end());
@@ -116,7 +120,7 @@ double path_cycles_if(const HotCode& code, const CoreChange& change,
     path = std::move(fused.path);
   }
   if (change.values_stay_in_registers) std::erase_if(path, copies_or_loads_a_constant);
-  if (path.size() < whole_path.size()) bounds = bounds_if(code, change.loop, path);
+  if (path.size() < whole_path.size()) bounds = bounds_if(code, change.loop, path, keeps_its_starts);
   bounds.dependency = change.unrolled_away ? 0 : dependency;
   if (change.unrolled_away || will_be_unrolled(code, path.size())) bounds.front_end /= 2;
   return bounds.cycles();
@@ -150,13 +154,19 @@ bool has_early_exit(const HotCode& code) {
 
 }  // namespace
 
+double core_cycles_of(const HotCode& code) {
+  const double aligned = code.vector_bits() > 0 ? bounds_if(code, {}, code.path, false).cycles() : 0;
+  return aligned > 0 ? code.quality.cycles * bounds_if(code, {}, code.path).cycles() / aligned
+                     : code.quality.cycles;
+}
+
 double core_cycles_if(const HotCode& code, const CoreChange& change) {
   return core_cycles_if(code, change, code.path);
 }
 
 double core_cycles_if(const HotCode& code, const CoreChange& change,
                       std::span<const Instruction* const> path) {
-  const double before = bounds_if(code, {}, code.path).cycles();
+  const double before = bounds_if(code, {}, code.path, false).cycles();
   if (before <= 0) return code.quality.cycles;
   const double cycles = code.quality.cycles * path_cycles_if(code, change, path) / before;
   return change.loop.vectorize == Vectorize::no ? cycles : with_remainder(code, change, cycles);

@@ -13,6 +13,9 @@ struct CoreChange {
   bool unrolled_away = false;
 };
 
+/// Cycles of the code as it is, with what the vectors that straddle cache lines add to the cycle model's.
+double core_cycles_of(const HotCode& code);
+
 /// Cycles of the changed code for the work of one present iteration, remainder included.
 double core_cycles_if(const HotCode& code, const CoreChange& change);
 

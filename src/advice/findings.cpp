@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "advice/rules.h"
+#include "support/text.h"
 
 namespace loopglass::advice {
 namespace {
@@ -64,6 +65,7 @@ Recommendation recommend(const HotCode& code, std::string_view rule, Proposal pr
                         .is_ceiling = proposal.speedup && proposal.is_ceiling,
                         .flags_only = proposal.flags_only,
                         .flags = std::move(proposal.flags),
+                        .flags_with_edit = words_of(proposal.flags_with_edit),
                         .seconds_saved = proposal.affected_s};
   if (proposal.speedup)
     advice.seconds_saved =

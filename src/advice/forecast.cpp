@@ -86,7 +86,7 @@ Forecast::Forecast(const HotCode& code)
       hierarchy_(code),
       traffic_(traffic_of(code, false)),
       measured_cycles_(measured_cycles_of(code)) {
-  now_.core = std::max(code.quality.cycles, 0.1);
+  now_.core = std::max(core_cycles_of(code), 0.1);
   level_ = hierarchy_.home().value_or(0);
   if (measured_cycles_) {
     explain_measurement();

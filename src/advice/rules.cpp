@@ -1,21 +1,19 @@
 #include "advice/rules.h"
 
 #include <cmath>
-#include <sstream>
+
+#include "support/text.h"
 
 namespace loopglass::advice {
 
 Proposal build_with(const std::string& flags, std::string_view remark) {
   const bool is_native =
       flags.find("=native") != std::string::npos || flags.find("-xHost") != std::string::npos;
-  std::vector<std::string> words;
-  std::istringstream stream(flags);
-  for (std::string word; stream >> word;) words.push_back(word);
   return {.title = fmt::format("Build with `{}`", flags),
           .cure = fmt::format("Build with `{}`{}.{}", flags,
                               is_native ? ", on a node of the kind that runs it" : "", remark),
           .flags_only = true,
-          .flags = std::move(words)};
+          .flags = words_of(flags)};
 }
 
 Proposal forecasting(Proposal proposal, const Forecast& forecast, const Budget& after) {

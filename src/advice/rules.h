@@ -24,6 +24,7 @@ struct Proposal {
   std::optional<double> affected_s;
   bool flags_only = false;         // So it helps a library's inlined code too.
   std::vector<std::string> flags;  // Those to add, if that is the whole cure.
+  std::string flags_with_edit;     // Those that the edit needs too.
   std::string callers_cure;        // What the caller can do, if the code is a header library's.
 };
 

@@ -21,11 +21,15 @@ double copies_of(const HotCode& code, const Stream& stream) {
 }
 
 /// The streams of a stencil pass over the same arrays, and only the first to reach a line fetches it.
-double distinct_share(const HotCode& code) {
+double distinct_share(const HotCode& code, bool contiguous) {
   if (code.loop == nullptr || !code.loop->observed || !code.loop->observed->footprint_bytes) return 1;
   // Streams with gaps may share an array and still touch different lines of it.
   const quality::StrideCounts& strides = code.quality.strides;
-  if (strides.n + strides.indirect >= 0.5) return 1;
+  const auto is_field = [&](const Stream& stream) {
+    return wastes_lines(code, stream) && element_step_bytes(code, stream) <= longest_structure_bytes;
+  };
+  const bool keeps_gaps = contiguous ? std::ranges::any_of(code.quality.streams, is_field) : strides.n >= 0.5;
+  if (keeps_gaps || strides.indirect >= 0.5) return 1;
   double sum = 0;
   for (const auto bytes : code.loop->observed->stream_footprints_bytes)
     sum += static_cast<double>(bytes.value_or(0));
@@ -61,7 +65,8 @@ Traffic traffic_of(const HotCode& code, bool contiguous) {
     traffic.streamed_bytes += bytes;
     if (stream.stores) traffic.written_bytes += bytes;
   }
-  traffic.streamed_bytes = std::max(traffic.written_bytes, traffic.streamed_bytes * distinct_share(code));
+  traffic.streamed_bytes =
+      std::max(traffic.written_bytes, traffic.streamed_bytes * distinct_share(code, contiguous));
   return traffic;
 }
 

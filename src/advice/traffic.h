@@ -9,6 +9,9 @@
 // What it costs to bring a loop's data from beyond L1.
 namespace loopglass::advice {
 
+/// A step shorter than this is a field of a structure, and a longer one a row of a matrix.
+inline constexpr double longest_structure_bytes = 256;
+
 /// The cache lines that one iteration moves.
 struct Traffic {
   double streamed_bytes = 0;  // In order, so the prefetchers follow them.

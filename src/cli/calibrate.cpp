@@ -55,12 +55,17 @@ void print_roofs(const machine::Calibration& host) {
 }
 
 void print_costs(const machine::Calibration& host) {
-  const auto cycles = [](double measured) { return measured > 0 ? fmt::format("{:.2f}", measured) : "-"; };
+  const auto figure = [](double measured) { return measured > 0 ? fmt::format("{:.2f}", measured) : "-"; };
   constexpr std::string_view row = "{:<24}{:>9}{:>13}\n";
   fmt::print("\n");
   fmt::print(row, "Class and bits", "Latency", "Cycles each");
   for (const auto& [name, cost] : host.instruction_costs)
-    fmt::print(row, name, cycles(cost.latency_cycles), cycles(cost.throughput_cycles));
+    fmt::print(row, name, figure(cost.latency_cycles), figure(cost.throughput_cycles));
+  if (host.routine_costs.empty()) return;
+  fmt::print("\n");
+  fmt::print(row, "Routine, ns an element", "Scalar", "In vectors");
+  for (const auto& [name, cost] : host.routine_costs)
+    fmt::print(row, name, figure(cost.scalar_ns), figure(cost.vector_ns));
 }
 
 int calibrate(const Settings& settings) {
@@ -82,7 +87,8 @@ Command calibrate_command() {
   return {.name = "calibrate",
           .summary = "Measure this machine's clock, peak FLOP/s, caches and memory",
           .options = {{"experiment", "DIR", "An experiment to add the measurements to", &settings->folder},
-                      {"--costs", "", "Also list the measured costs of instructions", &settings->with_costs}},
+                      {"--costs", "", "Also list the measured costs of instructions and of libm's routines",
+                       &settings->with_costs}},
           .run = [settings] { return calibrate(*settings); }};
 }
 

@@ -28,7 +28,7 @@ class Constants {
     for (std::size_t index = 0; index < assignments.size(); ++index)
       results[index] = result_of(assignments[index]);
     if (instruction.operation == isa::Operation::unknown) known_ = {};
-    if (instruction.is_call()) forget(convention.clobbered_by_calls);
+    if (instruction.is_call()) forget(convention.clobbered_by(instruction));
     forget(instruction.writes);
     for (std::size_t index = 0; index < assignments.size(); ++index) {
       const isa::Register destination = assignments[index].destination;

@@ -33,7 +33,7 @@ Clobber clobber_of(const Graph& graph, std::span<const BlockId> blocks, const is
   for (const BlockId block : blocks)
     for (const isa::Instruction& instruction : graph.instructions_of(block)) {
       clobber.registers |= instruction.writes;
-      if (instruction.is_call()) clobber.registers |= convention.clobbered_by_calls;
+      if (instruction.is_call()) clobber.registers |= convention.clobbered_by(instruction);
       if (instruction.access && instruction.access->stores && is_frame_slot(*instruction.access, convention))
         clobber.frame_stores.push_back(*instruction.access);
     }
@@ -76,7 +76,7 @@ void Evaluator::run(const isa::Instruction& instruction) {
 
 void Evaluator::run(const isa::Instruction& instruction, Value at, bool moves) {
   if (instruction.is_call()) {
-    convention_.clobbered_by_calls.for_each([&](isa::Register reg) { write(reg, {fresh_value()}); });
+    convention_.clobbered_by(instruction).for_each([&](isa::Register reg) { write(reg, {fresh_value()}); });
     return;
   }
   const auto& access = instruction.access;

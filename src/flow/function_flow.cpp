@@ -9,6 +9,7 @@
 #include "flow/constant_steps.h"
 #include "flow/final_calls.h"
 #include "flow/jump_tables.h"
+#include "flow/leaf_calls.h"
 #include "flow/sweep.h"
 
 namespace loopglass::flow {
@@ -200,6 +201,7 @@ FunctionFlow recover_flow(const binary::Module& module, const binary::Function& 
   const Code code{module, decoder};
   FunctionFlow flow{.graph = Recovery(code, function).run()};
   flow.forest = find_loops(flow.graph);
+  narrow_leaf_calls(code, flow);
   fold_constant_steps(flow.graph, flow.forest, decoder.convention());
   return flow;
 }

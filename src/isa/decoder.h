@@ -16,6 +16,12 @@ struct Convention {
   RegisterSet clobbered_by_calls;
   RegisterSet results;  // Where a call leaves integers.
   unsigned instruction_alignment = 1;
+
+  RegisterSet clobbered_by(const Instruction& call) const {
+    RegisterSet changed = call.writes_include_callee ? call.writes : clobbered_by_calls;
+    changed.erase(stack_pointer);
+    return changed;
+  }
 };
 
 /// Decodes one architecture. Safe to use from many threads.

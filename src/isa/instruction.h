@@ -141,6 +141,7 @@ struct Instruction {
   Extension extension = Extension::base;
   bool packed = false;
   bool masked = false;
+  bool writes_include_callee = false;  // Of a call: it changes no other register.
   std::uint8_t element_bits = 0;
   std::uint16_t width_bits = 0;  // What counts towards vector length use.
   std::uint16_t flops = 0;

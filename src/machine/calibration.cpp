@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cctype>
+#include <chrono>
 #include <cstdlib>
 
 #include "machine/cpu.h"
 #include "machine/measure.h"
+#include "machine/vector_math.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -20,6 +22,8 @@ namespace fs = std::filesystem;
 constexpr int rounds = 3;
 constexpr double core_round_s = 0.12;
 constexpr double memory_figure_s = 0.006;
+/// A node's clock follows its load, and a virtual machine keeps its name on other hardware.
+constexpr std::chrono::hours longest_use{1};
 
 /// All that tells one calibration from another, with nothing measured yet.
 Calibration identify_host(const Topology& topology) {
@@ -49,9 +53,10 @@ void measure_one_core(const HostKernels& kernels, const Topology& topology, Core
   const Buffer buffer(sets.back());
   for (int round = 0; round < rounds; ++round) {
     core.run_for(core_round_s);
+    measure_vector_math(calibration.routine_costs);
     for (std::size_t index = 0; index < sets.size(); ++index) {
       MemoryLevel& level = calibration.levels[index];
-      const auto set = buffer.first(sets[index]);
+      const auto set = buffer.part(sets[index], round, rounds);
       level.core_bytes_per_s =
           std::max(level.core_bytes_per_s, triad_bytes_per_s(kernels, set, memory_figure_s));
       level.core_read_bytes_per_s =
@@ -77,9 +82,13 @@ fs::path cache_path(const Calibration& host) {
 
 fs::path host_cache_path() { return cache_path(identify_host(read_topology(allowed_cpus()))); }
 
-/// Empty if it is missing or damaged.
+/// Empty if it is missing, old or damaged.
 std::optional<Calibration> stored_calibration() {
-  const auto text = try_read_file(host_cache_path());
+  const fs::path path = host_cache_path();
+  std::error_code problem;
+  const fs::file_time_type written = fs::last_write_time(path, problem);
+  if (problem || fs::file_time_type::clock::now() - written > longest_use) return std::nullopt;
+  const auto text = try_read_file(path);
   try {
     return text ? std::optional(parse_calibration(*text)) : std::nullopt;
   } catch (const Error&) {
@@ -112,6 +121,7 @@ Calibration calibrate() {
   if (calibration.cores > 1) measure_all_cores(kernels, topology, calibration);
   core.run_for(core_round_s);
   core.write_to(calibration);
+  measure_vector_math(calibration.routine_costs);
 
   calibration.all_cores_flops_per_s =
       std::max(calibration.all_cores_flops_per_s, calibration.core_flops_per_s);

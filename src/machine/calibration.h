@@ -29,6 +29,12 @@ struct MeasuredCost {
   double throughput_cycles = 0;
 };
 
+/// An element's time in a routine of libm, and in its vector twin.
+struct RoutineCost {
+  double scalar_ns = 0;
+  double vector_ns = 0;
+};
+
 /// The measured roofs of one host.
 struct Calibration {
   std::string host;
@@ -39,11 +45,13 @@ struct Calibration {
   double all_cores_flops_per_s = 0;
   std::vector<MemoryLevel> levels;                        // L1 first, main memory last.
   std::map<std::string, MeasuredCost> instruction_costs;  // By name_of(CostClass).
+  std::map<std::string, RoutineCost> routine_costs;       // By the name in libm.
 };
 
 /// Measures this host, in about two seconds.
 Calibration calibrate();
-/// The host's calibration from the user's cache, measured first if it is not there or `refresh` is set.
+/// The host's calibration from the user's cache, measured first if it is not there, is old, or `refresh` is
+/// set.
 Calibration cached_calibration(bool refresh = false);
 
 std::string to_text(const Calibration& calibration);

@@ -51,6 +51,10 @@ void read_line(const std::string& key, std::istream& words, Calibration& calibra
     read_figure(words, calibration.instruction_costs[name].latency_cycles);
     read_figure(words, calibration.instruction_costs[name].throughput_cycles);
   }
+  if (std::string name; key == "routine" && words >> name) {
+    read_figure(words, calibration.routine_costs[name].scalar_ns);
+    read_figure(words, calibration.routine_costs[name].vector_ns);
+  }
 }
 
 }  // namespace
@@ -66,6 +70,8 @@ std::string to_text(const Calibration& calibration) {
   }
   for (const auto& [name, cost] : calibration.instruction_costs)
     text += fmt::format("cost {} {} {}\n", name, cost.latency_cycles, cost.throughput_cycles);
+  for (const auto& [name, cost] : calibration.routine_costs)
+    text += fmt::format("routine {} {} {}\n", name, cost.scalar_ns, cost.vector_ns);
   return fmt::format("{}{}\n", text, ending);
 }
 

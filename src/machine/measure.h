@@ -41,7 +41,9 @@ class Buffer {
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer();
 
-  std::span<std::byte> first(std::size_t bytes) const { return bytes_.first(bytes); }
+  /// One of `count` places, from its end to its start. A cache holds some pages worse than others, such as
+  /// the scattered ones that the system hands out first.
+  std::span<std::byte> part(std::size_t bytes, int place, int count) const;
 
  private:
   std::span<std::byte> bytes_;

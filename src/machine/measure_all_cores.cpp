@@ -30,14 +30,15 @@ std::vector<Rates> rates_of_thread(const HostKernels& kernels, std::span<const s
   const Buffer buffer(sets.back());
   ProbeScratch scratch;
   std::vector<Rates> by_window(windows);
-  for (Rates& rates : by_window) {
+  for (int window = 0; window < windows; ++window) {
+    Rates& rates = by_window[window];
     start.arrive_and_wait();
     const double peak_s = best_seconds_of(window_s, [&] { kernels.peak(peak_rounds, &scratch); });
     rates.push_back(kernels.peak_flops * peak_rounds * operations_per_round / peak_s);
     for (const std::size_t bytes : sets) {
       for (const auto measure : {triad_bytes_per_s, read_bytes_per_s}) {
         start.arrive_and_wait();
-        rates.push_back(measure(kernels, buffer.first(bytes), window_s));
+        rates.push_back(measure(kernels, buffer.part(bytes, window, windows), window_s));
       }
     }
   }

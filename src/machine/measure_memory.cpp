@@ -69,6 +69,11 @@ Buffer::Buffer(std::size_t bytes) {
 
 Buffer::~Buffer() { munmap(bytes_.data(), bytes_.size()); }
 
+std::span<std::byte> Buffer::part(std::size_t bytes, int place, int count) const {
+  const std::size_t spare_pages = (bytes_.size() - bytes) / page_bytes;
+  return bytes_.subspan(spare_pages * (count - place) / count * page_bytes, bytes);
+}
+
 std::vector<std::size_t> working_sets(const Topology& topology, unsigned threads,
                                       std::uint64_t available_bytes) {
   std::vector<std::size_t> sets;

@@ -1,6 +1,7 @@
 #include "quality/changed_path.h"
 
 #include <algorithm>
+#include <numbers>
 
 namespace loopglass::quality {
 namespace {
@@ -14,6 +15,13 @@ constexpr double steps_around_integer_multiply = 3;
 
 /// A store has usually reached the cache this many instructions later.
 constexpr std::size_t instructions_in_flight = 100;
+
+/// A short loop spans one fetch block or two, and this is wrong by the same factor for both.
+constexpr double least_expected_blocks = std::numbers::sqrt2;
+
+/// What a vector across two cache lines costs beyond one within a line, in such accesses.
+constexpr double straddling_load_cost = 1.5;
+constexpr double straddling_store_cost = 1;
 
 bool widens_all(Vectorize vectorize) {
   return vectorize == Vectorize::everything || vectorize == Vectorize::like_a_compiler;
@@ -127,6 +135,14 @@ ChangedPath::Part ChangedPath::operation_of(const Step& step) const {
   return {step.cost, stays_serial ? 1 : share_of(step)};
 }
 
+double ChangedPath::straddling_factor(const Step& step, unsigned vector_bytes) const {
+  if (change_.alignments_bytes == nullptr) return 1;
+  const auto known = change_.alignments_bytes->find(step.instruction->address);
+  if (known == change_.alignments_bytes->end() || known->second >= vector_bytes) return 1;
+  const double straddling_share = std::min(1.0, 1.0 * vector_bytes / path_.cpu.cache_line_bytes());
+  return 1 + straddling_share * (step.stores() ? straddling_store_cost : straddling_load_cost);
+}
+
 void ChangedPath::add_access(const Step& step, const Part& operation) {
   const machine::Cpu& cpu = path_.cpu;
   const bool has_lanes =
@@ -135,7 +151,10 @@ void ChangedPath::add_access(const Step& step, const Part& operation) {
     slots_ += 1 - operation.share;  // It was part of the operation.
     ports_.add(step.cost->memory, 1);
   } else if (!is_widened(step) || has_lanes) {
-    ports_.add(step.cost->memory, operation.share);
+    const bool is_vector = step.instruction->packed && !has_lanes;
+    ports_.add(
+        step.cost->memory,
+        operation.share * (is_vector ? straddling_factor(step, step.instruction->access->size_bytes) : 1));
   } else if (!is_contiguous(step)) {
     // Each element is loaded or stored alone, and all but one need a shuffle.
     slots_ += 2 * (1 - operation.share);
@@ -148,7 +167,7 @@ void ChangedPath::add_access(const Step& step, const Part& operation) {
     for (const Kind kind : {Kind::vector_load, Kind::vector_store}) {
       const machine::Cost* access = cpu.cost({kind, vector_bits_});
       if (access != nullptr && (kind == Kind::vector_load ? step.loads() : step.stores()))
-        ports_.add(access->memory, times);
+        ports_.add(access->memory, times * straddling_factor(step, vector_bits_ / 8));
     }
   }
 }
@@ -192,11 +211,24 @@ void ChangedPath::add_stalled_loads() {
   }
 }
 
+/// A loop that is compiled anew may start anywhere in a fetch block, whatever luck the present one has.
+double ChangedPath::fetch_cycles() const {
+  const double kept_share = path_.slots > 0 ? std::min(1.0, slots_ / path_.slots) : 0;
+  const machine::FrontEnd& front_end = path_.cpu.front_end();
+  const bool is_compiled_anew = change_.vectorize == Vectorize::like_a_compiler ||
+                                change_.without_conversions || !change_.multiply_for_divide.empty();
+  if (!is_compiled_anew || front_end.fetch_block_bytes == 0 || path_.slots > front_end.cached_slots)
+    return path_.fetch_cycles * kept_share;
+  double bytes = 0;
+  for (const Step& step : path_.steps) bytes += static_cast<double>(step.instruction->bytes.size());
+  return std::max(loop_share_ * least_expected_blocks,
+                  bytes * kept_share / front_end.fetch_block_bytes + loop_share_ / 2);
+}
+
 CycleBounds ChangedPath::throughput_bounds() const {
   const machine::Cpu& cpu = path_.cpu;
-  const double fetch_cycles = path_.slots > 0 ? path_.fetch_cycles * std::min(1.0, slots_ / path_.slots) : 0;
   return {.front_end = std::max({slots_ * cpu.cycles_of({Kind::issue}),
-                                 taken_branches_ * cpu.cycles_of({Kind::taken_branch}), fetch_cycles}),
+                                 taken_branches_ * cpu.cycles_of({Kind::taken_branch}), fetch_cycles()}),
           .ports = ports_.busiest(~cpu.dividers()),
           .divider = ports_.busiest(cpu.dividers())};
 }

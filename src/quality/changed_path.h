@@ -39,8 +39,10 @@ class ChangedPath {
   bool is_contiguous(const Step& step) const;
   double share_of(const Step& step) const;
   Part operation_of(const Step& step) const;
+  double straddling_factor(const Step& step, unsigned vector_bytes) const;
   void add_access(const Step& step, const Part& operation);
   void add_stalled_loads();
+  double fetch_cycles() const;
   double forwarding_latency(const Dependency& link) const;
   double latency_of(const Dependency& link) const;
 

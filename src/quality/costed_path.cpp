@@ -1,6 +1,7 @@
 #include "quality/costed_path.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace loopglass::quality {
 namespace {
@@ -66,11 +67,15 @@ double fetch_cycles_of(std::span<const Step> steps, double slots, const machine:
   double bytes = 0;
   double blocks = 0;
   std::uint64_t block = UINT64_MAX;
+  // An imagined path, stitched from several places, would lie in one piece.
+  std::optional<std::uint64_t> follows_at;
   for (const Step& step : steps) {
     bytes += static_cast<double>(step.instruction->bytes.size());
     if (front_end.fetch_block_bytes == 0) continue;
-    const std::uint64_t begins_in =
-        step.instruction->address.value & ~std::uint64_t{front_end.fetch_block_bytes - 1};
+    const std::uint64_t address = follows_at.value_or(step.instruction->address.value);
+    follows_at =
+        step.is_taken_branch ? std::nullopt : std::optional(address + step.instruction->bytes.size());
+    const std::uint64_t begins_in = address & ~std::uint64_t{front_end.fetch_block_bytes - 1};
     if (begins_in != block) ++blocks;
     block = step.is_taken_branch ? UINT64_MAX : begins_in;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -78,6 +79,8 @@ struct LoopChange {
   bool without_spills = false;                       // No load or store of a stack slot.
   bool without_conversions = false;
   bool without_scalar_integer = false;  // But for the closing compare and branch.
+  /// As in Observed. A vector that is wider than its access's alignment straddles cache lines.
+  const std::map<LinkAddress, unsigned>* alignments_bytes = nullptr;
 };
 
 /// Cycles that the changed loop takes for the work of one pass of this path.

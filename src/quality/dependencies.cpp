@@ -147,7 +147,7 @@ void Producers::run_x87(const isa::Instruction& instruction, std::uint32_t posit
 
 void Producers::run(const isa::Instruction& instruction, std::uint32_t position) {
   if (instruction.is_call())
-    return convention_.clobbered_by_calls.for_each([&](isa::Register reg) { producers_[reg] = {}; });
+    return convention_.clobbered_by(instruction).for_each([&](isa::Register reg) { producers_[reg] = {}; });
   if (instruction.extension == isa::Extension::x87) return run_x87(instruction, position);
   instruction.writes.for_each([&](isa::Register reg) { producers_[reg] = {2 * position + 1}; });
   if (const isa::Register stepped = stepped_register(instruction); stepped != isa::no_register)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "quality/alignment.h"
 #include "quality/footprint.h"
 #include "quality/trip_count.h"
 
@@ -85,7 +86,8 @@ std::optional<ByteRange> sweep_of(std::uint64_t address, flow::Value step, unsig
 }
 
 void add_sweeps(const PathStreams& streams, const Resumed& resumed, Progress progress,
-                const isa::Convention& convention, std::vector<Sweeps>& sweeps) {
+                const isa::Convention& convention, std::vector<Sweeps>& sweeps,
+                std::vector<std::vector<std::uint64_t>>& starts) {
   const Motions motions = replay(streams.path(), resumed.evaluator);
   const auto in_view = addresses_in_view(streams, *resumed.snapshot, convention);
   for (std::uint32_t member = 0; member < motions.size(); ++member) {
@@ -95,8 +97,9 @@ void add_sweeps(const PathStreams& streams, const Resumed& resumed, Progress pro
         is_regular && next.address.is_known() ? (next.address - next.step).number : in_view[member];
     if (!address) continue;
     const unsigned size_bytes = streams.instruction(member).access->size_bytes;
-    if (const auto range = sweep_of(*address, is_regular ? next.step : flow::Value{}, size_bytes, progress))
-      sweeps[member].ranges.push_back(*range);
+    const auto range = sweep_of(*address, is_regular ? next.step : flow::Value{}, size_bytes, progress);
+    if (range) sweeps[member].ranges.push_back(*range);
+    if (range && is_regular && progress.done) starts[member].push_back(range->begin);
   }
 }
 
@@ -161,10 +164,12 @@ Observed Observer::observe(const PathStreams& main_path) const {
 
   const bool is_bounded = counter.runs_to_its_bound(progress);
   std::vector<Sweeps> sweeps(main_path.motions().size());
+  std::vector<std::vector<std::uint64_t>> starts(sweeps.size());
   for (const Resumed& resumed : snapshots_.one_thread) {
     const auto [done, left] = counter.progress_of(resumed.evaluator);
-    add_sweeps(main_path, resumed, {done, is_bounded ? left : std::nullopt}, convention_, sweeps);
+    add_sweeps(main_path, resumed, {done, is_bounded ? left : std::nullopt}, convention_, sweeps, starts);
   }
+  observed.alignments_bytes = find_alignments(main_path, starts, line_bytes);
   std::vector<Sweeps> all_moving;
   for (std::size_t stream = 0; stream < main_path.size(); ++stream) {
     std::vector<Sweeps> moving = moving_sweeps(main_path, stream, bands, sweeps);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <span>
@@ -120,12 +121,12 @@ struct Quality {
 struct Observed {
   std::vector<std::int64_t> strides_bytes;  // One a moving stream whose step is known.
   std::optional<double> trip_count;
-  bool trip_count_is_exact =
-      false;  // Several snapshots all gave this count, from a counter's start and bound.
+  bool trip_count_is_exact = false;  // It was counted, or several snapshots all gave it.
   std::optional<double> cache_line_use_pct;
   std::optional<std::uint64_t> footprint_bytes;  // Of one thread, over all the loop's entries.
   bool footprint_is_partial = false;  // Some stream's addresses are unknown, so it is a lower bound.
   std::vector<std::optional<std::uint64_t>> stream_footprints_bytes;  // By stream; two may share an array.
+  std::map<LinkAddress, unsigned> alignments_bytes;  // Of the first address of each contiguous access.
   std::uint32_t snapshots = 0;
 };
 

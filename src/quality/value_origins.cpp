@@ -74,7 +74,7 @@ class Tracer {
 
   void run(const isa::Instruction& instruction, const flow::AccessMotion* motion, double weight,
            Dependences& found) {
-    if (instruction.is_call()) return call();
+    if (instruction.is_call()) return call(instruction);
     if (instruction.operation == Operation::stack) return;
     const Origin loaded =
         motion != nullptr && instruction.access->loads ? load(*instruction.access, *motion) : Origin{};
@@ -238,11 +238,12 @@ class Tracer {
   }
 
   /// Only the first floating argument is taken to reach the result: the other registers hold leftovers.
-  void call() {
+  void call(const isa::Instruction& instruction) {
     Origin result{.places = other_change};
     result.add(read(isa::first_vector_register), transformed);
-    forget(convention_.clobbered_by_calls);
-    write(isa::first_vector_register, result);
+    const isa::RegisterSet changed = convention_.clobbered_by(instruction);
+    forget(changed);
+    if (changed.contains(isa::first_vector_register)) write(isa::first_vector_register, result);
   }
 
   const isa::Convention& convention_;

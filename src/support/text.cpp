@@ -45,6 +45,13 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   }
 }
 
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
+  for (const std::string_view piece : split(text, ' '))
+    if (!piece.empty()) words.emplace_back(piece);
+  return words;
+}
+
 std::optional<std::uint64_t> leading_number(std::string_view text, int base) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
   std::uint64_t number = 0;

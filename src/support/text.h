@@ -20,6 +20,9 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
 /// Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
+/// What stands between blanks.
+std::vector<std::string> words_of(std::string_view text);
+
 /// The digits at the start of the text, after any blanks.
 std::optional<std::uint64_t> leading_number(std::string_view text, int base = 10);
 

@@ -93,6 +93,48 @@ TEST(MeasuredAdvice, AShortLoopsCureDependsOnWhetherItsLengthIsFixed) {
   EXPECT_GT(*fixed.expected_speedup, 1.5 * *varying.expected_speedup);
 }
 
+TEST(MeasuredAdvice, AShortLoopsVersionsDoNotKeepTheLoopAroundItScalar) {
+  Nest nest(scalar);
+  nest.count(3000, 1000, 2);
+  const auto gain = [&] { return *nest.findings().recommendations.at(0).expected_speedup; };
+  const double alone = gain();
+  std::vector<profile::Loop>& loops = nest.profile.loops;
+  profile::Loop sibling = nest.inner();
+  sibling.id = loops.size();
+  sibling.timing->samples = 0;
+  loops[*sibling.parent].children.push_back(sibling.id);
+  loops.push_back(sibling);
+  EXPECT_EQ(gain(), alone);
+  loops.back().source_loop = sibling.id;
+  EXPECT_LT(gain(), alone / 1.5);
+}
+
+TEST(MeasuredAdvice, VectorsThatWouldStraddleCacheLinesGainLess) {
+  const auto gain_with = [](unsigned alignment_bytes) {
+    Nest nest(scalar);
+    for (const quality::Stream& stream : nest.inner().quality->streams)
+      for (const LinkAddress access : stream.accesses)
+        nest.inner().observed->alignments_bytes[access] = alignment_bytes;
+    return *nest.findings().recommendations.at(0).expected_speedup;
+  };
+  EXPECT_EQ(gain_with(32), gain_with(64));
+  EXPECT_LT(gain_with(16), 0.9 * gain_with(32));
+}
+
+TEST(MeasuredAdvice, VectorMathGainsWhatTheMachineMeasuredAndNeedsATwin) {
+  const auto advice_with = [](const std::map<std::string, machine::RoutineCost>& costs) {
+    MadeUpRun run("void f(double* y, long n) { for (long i = 0; i < n; i++) y[i] = __builtin_tanh(y[i]); }",
+                  vectorized);
+    run.spend(run.add_thread(), run.in_loop("f", profile::Level::single), 0, 1000);
+    profile::Profile profile = run.finish(1000);
+    profile.loops.front().callees.at(0).coverage_pct = 1e5;  // All of the time, beside the loop's own 100.
+    profile.calibration = {.cores = 1, .clock_hz = 3e9, .levels = {{"L1"}, {"L2"}}, .routine_costs = costs};
+    return advise(profile, {}).loops.front().recommendations;
+  };
+  EXPECT_NEAR(*advice_with({{"tanh", {10, 4}}}).at(0).expected_speedup, 2.5, 0.01);
+  EXPECT_THAT(advice_with({{"exp", {10, 4}}}), IsEmpty());
+}
+
 TEST(MeasuredAdvice, FlagsForVectorsComeWithAWarningForAHotShortLoop) {
   MadeUpRun run(R"(
     void f(double* restrict y, const double* restrict x, long n) { for (long i = 0; i < n; i++) y[i] += 3 * x[i]; }

@@ -215,6 +215,31 @@ TEST(Advice, InliningIsForecastFromTheJoinedCode) {
   EXPECT_GT(gain_with("gcc -O3 -g -march=skylake"), 2 * gain_with("gcc -O2 -g -march=skylake"));
 }
 
+TEST(Advice, CountersSurviveACallThatSparesTheirRegisters) {
+  MadeUpRun run(R"(
+    static __attribute__((noinline)) double g(double a) { return 0.5 * a * a + 0.25; }
+    void f(double* y, const double* x, long n) { for (long i = 0; i < n; i++) y[i] = g(x[i]); })",
+                "gcc -O2 -g");
+  run.spend(run.add_thread(), run.in_loop("f", profile::Level::single), 0, 500);
+  const quality::StrideCounts strides = run.finish(500).loops.front().quality->strides;
+  EXPECT_EQ(strides.one, 2);
+  EXPECT_EQ(strides.unknown, 0);
+}
+
+TEST(Advice, AJoinedActionNamesTheFlagsThatOnlySomeOfItsLoopsNeed) {
+  const Advice advice = advise_on(R"(
+    void f(double* p, double* q, double* r, const double* a, const double* b, const double* c, long n) {
+      for (long i = 0; i < n; i++) { p[i] = a[i] * b[i]; q[i] = b[i] * c[i]; r[i] = a[i] + c[i]; }
+    }
+    void g(double* p, double* q, double* r, const double* a, const double* b, const double* c, long n) {
+      for (long i = 0; i < n; i++) { p[i] = a[i] * b[i]; q[i] = b[i] * c[i]; r[i] = __builtin_sqrt(a[i] + c[i]); }
+    })",
+                                  "gcc -O3 -g -march=skylake", {"f", "f", "f", "g"});
+  const Action& action = advice.actions.at(0);
+  EXPECT_EQ(action.loops.size(), 2U);
+  EXPECT_THAT(action.text, HasSubstr("kernel.c:6-7 needs `-fno-math-errno` too."));
+}
+
 TEST(RunChecks, AShortRunAndAGenericBuildAreNamed) {
   MadeUpRun run(triad, "gcc -O2 -g");
   run.spend(run.add_thread(), run.in_loop("f", profile::Level::single), 0, 50);

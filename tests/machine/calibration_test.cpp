@@ -6,6 +6,7 @@
 #include "harness/scratch.h"
 #include "machine/cpu.h"
 #include "machine/measure.h"
+#include "machine/vector_math.h"
 
 namespace loopglass::machine {
 namespace {
@@ -88,6 +89,24 @@ TEST(Calibration, MeasuresThisHostOnceAndThenReadsItsCache) {
   const std::string measured_again = to_text(cached_calibration());
   EXPECT_NE(measured_again, to_text(host));
   EXPECT_EQ(cache.shell("cat loopglass/*"), measured_again);
+
+  cache.shell("touch -d '2 hours ago' loopglass/*");
+  EXPECT_NE(to_text(cached_calibration()), measured_again);
+}
+
+TEST(VectorMath, KnowsBothPrecisionsAndTimesOnlyTwinsThatExist) {
+  EXPECT_TRUE(may_have_vector_twin("erf"));
+  EXPECT_TRUE(may_have_vector_twin("erff"));
+  EXPECT_FALSE(may_have_vector_twin("lgamma"));
+  std::map<std::string, RoutineCost> costs;
+  measure_vector_math(costs);
+#ifdef __x86_64__
+  EXPECT_EQ(costs.contains("powf"), __builtin_cpu_supports("avx2") != 0);
+#endif
+  for (const auto& [name, cost] : costs) {
+    EXPECT_TRUE(may_have_vector_twin(name));
+    EXPECT_GT(cost.vector_ns, 0) << name;
+  }
 }
 
 }  // namespace

@@ -56,6 +56,19 @@ TEST(ObservedStride, IsUnknownIfItGrows) {
   EXPECT_EQ(kernel.quality().strides.unknown, 1);
 }
 
+TEST(ObservedAlignment, IsThatOfTheFirstAddressAndOfTheLowestUnrolledCopy) {
+  const auto alignments_in = [](const std::string& body, std::uint64_t start) {
+    Kernel kernel("xor %eax,%eax; top: " + body + "; test: cmp %rdx,%rax; jne top; ret");
+    kernel.snapshot("test", {{"rdi", start}, {"rax", 6}, {"rdx", 50}});
+    std::vector<unsigned> alignments;
+    for (const auto& [address, bytes] : kernel.observed().alignments_bytes) alignments.push_back(bytes);
+    return alignments;
+  };
+  const std::string pair = "addsd (%rdi,%rax,8),%xmm0; addsd 8(%rdi,%rax,8),%xmm1; ";
+  EXPECT_THAT(alignments_in(pair + "inc %rax", array), ElementsAre(64, 8));
+  EXPECT_THAT(alignments_in(pair + "add $2,%rax", array + 16), ElementsAre(16, 16));
+}
+
 constexpr std::string_view columns = R"(
     xor %ecx,%ecx
   outer: lea (%rdi,%rcx,8),%rax; lea (,%rbx,8),%rsi; mov %rbx,%rdx

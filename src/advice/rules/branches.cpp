@@ -1,15 +1,24 @@
 #include "advice/rules.h"
 
+#include <algorithm>
+
 namespace loopglass::advice {
 namespace {
 
-/// Without branches, every block of the body runs in every iteration.
+/// Without branches, every block of the body runs in every iteration. What two ways both do, such as the
+/// store of the result, is done once.
 std::vector<const isa::Instruction*> all_blocks_in_a_row(const HotCode& code) {
   std::vector<const isa::Instruction*> row;
   const flow::FunctionFlow& flow = code.function.code->flow;
   for (const flow::BlockId block : flow.forest.loops[code.loop->flow_loop].own_blocks) {
+    const std::size_t of_other_blocks = row.size();
     for (const isa::Instruction& instruction : flow.graph.instructions_of(block)) {
-      if (instruction.control == isa::Control::next) row.push_back(&instruction);
+      const auto is_same = [&](const isa::Instruction* other) {
+        return instruction.flops == 0 && std::ranges::equal(other->bytes, instruction.bytes);
+      };
+      if (instruction.control == isa::Control::next &&
+          std::ranges::none_of(std::span(row).first(of_other_blocks), is_same))
+        row.push_back(&instruction);
     }
   }
   return row;
@@ -61,7 +70,8 @@ Finding branches(const HotCode& code, const Forecast& forecast) {
        .evidence = evidence,
        .cure = fmt::format("Compute both sides and select the result with {}, so that every load and store "
                            "is unconditional{}.",
-                           toolchain.is_fortran() ? "`merge`" : "`? :`", and_build_with(flags))},
+                           toolchain.is_fortran() ? "`merge`" : "`? :`", and_build_with(flags)),
+       .flags_with_edit = flags},
       forecast, after);
 }
 

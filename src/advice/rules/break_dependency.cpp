@@ -44,14 +44,15 @@ Finding reorder_sum(const HotCode& code, const Forecast& forecast) {
   Proposal proposal = build_with(all_flags, changes_rounding);
   if (code.is_users()) {
     const bool in_memory = code.quality.estimate.dependency_through_memory;
-    proposal = {
-        .title = "Let the compiler reorder the sum",
-        .cure = fmt::format("{} `{}` before the loop, with the sum's own name and operator{}.{} `{}` does "
-                            "the same for every sum.",
-                            in_memory ? "Sum into a local variable, and put" : "Put", directive,
-                            and_build_with(toolchain.flags_for({Switch::vectorize, Switch::openmp_simd,
-                                                                Switch::native_cpu, Switch::widest_vectors})),
-                            changes_rounding, toolchain.flags_for({Switch::reorder_sums}))};
+    const std::string flags = toolchain.flags_for(
+        {Switch::vectorize, Switch::openmp_simd, Switch::native_cpu, Switch::widest_vectors});
+    proposal = {.title = "Let the compiler reorder the sum",
+                .cure = fmt::format(
+                    "{} `{}` before the loop, with the sum's own name and operator{}.{} `{}` does "
+                    "the same for every sum.",
+                    in_memory ? "Sum into a local variable, and put" : "Put", directive,
+                    and_build_with(flags), changes_rounding, toolchain.flags_for({Switch::reorder_sums})),
+                .flags_with_edit = flags};
   }
   proposal.evidence = chain_phrase(code) + ", and the compiler must keep the order of the additions.";
   return forecasting(proposal, forecast, forecast.with(change));

@@ -3,31 +3,33 @@
 #include <algorithm>
 #include <array>
 
+#include "machine/vector_math.h"
+
 namespace loopglass::advice {
 namespace {
 
 using profile::Callee;
 using profile::Category;
 
-/// The call, the return, and the registers that are saved around them.
-constexpr double call_cycles = 6;
+/// What a call and its return take beyond the cycle model's figures for both sides.
+constexpr double call_cycles = 2;
+
+/// A busy sibling thread may have slowed the calibration by about this.
+constexpr double calibration_slack = 1.3;
 
 constexpr std::array one_instruction = {"fmin", "fmax", "floor", "ceil", "trunc", "rint", "nearbyint"};
-constexpr std::array with_vector_twin = {"exp",  "log",   "pow",   "sin",   "cos",   "tan",  "tanh", "sinh",
-                                         "cosh", "atan",  "atan2", "asin",  "acos",  "erf",  "erfc", "exp2",
-                                         "log2", "log10", "cbrt",  "hypot", "expm1", "log1p"};
 
-template <std::size_t N>
-bool is_among(const std::array<const char*, N>& names, const Callee* callee) {
-  return std::ranges::any_of(
-      names, [&](const std::string& name) { return callee->name == name || callee->name == name + 'f'; });
+bool is_one_instruction(const Callee* callee) {
+  return std::ranges::any_of(one_instruction, [&](const std::string& name) {
+    return callee->name == name || callee->name == name + 'f';
+  });
 }
 
-/// How many times as long as its scalar twin a vector routine of glibc takes. It gives up some accuracy,
-/// which pays least where the scalar routine is quick already.
-double vector_routine_cost(const Callee* callee) {
-  if (is_among(std::array{"pow"}, callee)) return 1.6;
-  return is_among(std::array{"exp", "exp2", "log", "log2", "erf", "erfc"}, callee) ? 1 : 0.65;
+bool has_vector_twin(const HotCode& code, const Callee* callee) {
+  const std::optional<machine::Calibration>& calibration = code.profile.calibration;
+  return calibration && !calibration->routine_costs.empty()
+             ? calibration->routine_costs.contains(callee->name)
+             : machine::may_have_vector_twin(callee->name);
 }
 
 bool is_allocator(Category category, std::string_view name) {
@@ -98,17 +100,30 @@ Proposal inline_simple_math(const HotCode& code, const Forecast& forecast, const
   return proposal;
 }
 
+/// The time of the routine's vector twin, in units of the loop's own time.
+double share_of_twin(const HotCode& code, const Forecast& forecast, const Callee* callee) {
+  const double share = shares_of(code, {&callee, 1}).callees;
+  const std::optional<machine::Calibration>& calibration = code.profile.calibration;
+  // Unmeasured, a whole vector is taken to last as long as one scalar call.
+  if (!calibration || !calibration->routine_costs.contains(callee->name))
+    return share * code.element_bits() / std::min(256U, code.module.cpu->vector_bits());
+  const machine::RoutineCost& cost = calibration->routine_costs.at(callee->name);
+  // A scalar routine has short cuts for some arguments, and its twin has none.
+  const double twin_cycles =
+      callee->calls_per_iteration * cost.vector_ns * 1e-9 * calibration->clock_hz / calibration_slack;
+  return std::max(share * cost.vector_ns / cost.scalar_ns,
+                  forecast.measured_cycles() ? twin_cycles / *forecast.measured_cycles() : 0);
+}
+
 Finding use_vector_math(const HotCode& code, const Forecast& forecast, const Shares& shares) {
   if (!would_vectorize(code) || code.toolchain.is_on(Switch::vector_math)) return std::nullopt;
   const Switch errno_switch = code.toolchain.is_gcc() ? Switch::vector_math : Switch::no_math_errno;
   Proposal proposal = build_with(
       code.toolchain.flags_for({Switch::vectorize, Switch::vector_math, errno_switch, Switch::native_cpu}),
       " The compiler then calls glibc's vector routines, which round differently.");
-  const unsigned lanes = std::min(256U, code.module.cpu->vector_bits()) / code.element_bits();
   double after = own_share_after(code, forecast, vectorized_for_this_cpu(code));
   for (const Callee* callee : code.regular_callees()) {
-    if (!is_among(one_instruction, callee))
-      after += shares_of(code, {&callee, 1}).callees * vector_routine_cost(callee) / lanes;
+    if (!is_one_instruction(callee)) after += share_of_twin(code, forecast, callee);
   }
   proposal.speedup = (shares.own + shares.callees) / after;
   return proposal;
@@ -141,28 +156,36 @@ Finding inline_own_function(const HotCode& code, const Forecast& forecast, const
       .speedup = speedup};
 }
 
-Finding choose_cure(const HotCode& code, const Forecast& forecast, std::span<const Callee* const> callees) {
-  const Shares shares = shares_of(code, callees);
-  const auto is_simple = [](const Callee* callee) { return is_among(one_instruction, callee); };
-  const auto has_twin = [&](const Callee* callee) {
-    return is_simple(callee) || is_among(with_vector_twin, callee);
-  };
-  if (std::ranges::all_of(callees, is_simple)) return inline_simple_math(code, forecast, shares);
-  if (std::ranges::all_of(callees, has_twin)) return use_vector_math(code, forecast, shares);
-
+Finding allocate_outside(const HotCode& code, const Forecast& forecast,
+                         std::span<const Callee* const> callees) {
   const auto allocates = [](const Callee* callee) { return is_allocator(callee->category, callee->name); };
   const auto is_eigens = [](const Callee* callee) { return callee->name.starts_with("Eigen::"); };
-  std::vector<const Callee*> allocators;
-  std::ranges::copy_if(callees, std::back_inserter(allocators), allocates);
-  if (const double spent = shares_of(code, allocators).callees; spent > 0.1 * (shares.own + shares.callees)) {
-    return Proposal{
-        .title = "Allocate outside the loop",
-        .cure = std::ranges::any_of(callees, is_eigens)
-                    ? "Use Eigen's fixed-size types (`Eigen::Matrix<double, 4, 3>`, not `MatrixXd`), which "
-                      "need no allocation, or allocate once before the loop."
-                    : "Allocate once before the loop and reuse the memory, or use an array of fixed size.",
-        .speedup = (shares.own + shares.callees) / (shares.own + shares.callees - spent)};
-  }
+  std::vector<const Callee*> others;
+  std::ranges::remove_copy_if(callees, std::back_inserter(others), allocates);
+  const Shares all = shares_of(code, callees);
+  const Shares kept = shares_of(code, others);
+  if (all.callees - kept.callees <= 0.1 * (all.own + all.callees)) return std::nullopt;
+  // A short loop runs in the shadow of its callees, so it has fewer samples than it will need without them.
+  const double needed = without_calls(code, forecast, {}).cycles() + kept.calls * call_cycles;
+  const double own = std::max(1.0, needed / forecast.measured_cycles().value_or(needed));
+  return Proposal{
+      .title = "Allocate outside the loop",
+      .cure = std::ranges::any_of(callees, is_eigens)
+                  ? "Use Eigen's fixed-size types (`Eigen::Matrix<double, 4, 3>`, not `MatrixXd`), which "
+                    "need no allocation, or allocate once before the loop."
+                  : "Allocate once before the loop and reuse the memory, or use an array of fixed size.",
+      .speedup = (all.own + all.callees) / (own + kept.callees)};
+}
+
+Finding choose_cure(const HotCode& code, const Forecast& forecast, std::span<const Callee* const> callees) {
+  const Shares shares = shares_of(code, callees);
+  const auto has_twin = [&](const Callee* callee) {
+    return is_one_instruction(callee) || has_vector_twin(code, callee);
+  };
+  if (std::ranges::all_of(callees, is_one_instruction)) return inline_simple_math(code, forecast, shares);
+  if (std::ranges::all_of(callees, has_twin)) return use_vector_math(code, forecast, shares);
+
+  if (Finding finding = allocate_outside(code, forecast, callees)) return finding;
   return callees.front()->category == Category::exe && code.is_innermost()
              ? inline_own_function(code, forecast, shares, *callees.front())
              : std::nullopt;

@@ -7,8 +7,6 @@
 namespace loopglass::advice {
 namespace {
 
-/// A step shorter than this is a field of a structure, and a longer one a row of a matrix.
-constexpr double longest_structure_bytes = 256;
 /// With more, the strided streams are a small part of its traffic.
 constexpr double most_line_use_pct = 45;
 /// Tiles make shorter runs than whole rows do, so they win only this much of what a new order would.

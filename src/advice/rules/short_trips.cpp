@@ -14,11 +14,13 @@ constexpr double vectors_share = 0.8;
 
 Proposal fixed_length_cure(const HotCode& code) {
   // Below -O3, gcc does not unroll a loop if that makes the code longer.
+  const std::string flags = code.toolchain.flags_for({Switch::vectorize});
   return {
       .title = "Make short lengths compile-time constants",
       .cure = fmt::format("If that length is fixed, make it a compile-time constant{}, so that the loop is "
                           "unrolled away. Otherwise reorder the loops so that a long one is innermost.",
-                          and_build_with(code.toolchain.flags_for({Switch::vectorize}))),
+                          and_build_with(flags)),
+      .flags_with_edit = flags,
       .callers_cure =
           "Give the library the sizes at compile time, as Eigen's fixed-size types do "
           "(`Eigen::Matrix<double, 4, 3>`, not `MatrixXd`)."};
@@ -34,7 +36,11 @@ Proposal single_trip_cure() {
 /// Once it is unrolled, the compiler can run the iterations of the loop around it side by side.
 bool lets_outer_loop_vectorize(const HotCode& code) {
   const quality::StrideCounts& strides = code.quality.strides;
-  return code.loop->parent && code.profile.loops[*code.loop->parent].children.size() == 1 &&
+  const auto is_a_version = [&](profile::LoopId id) {
+    return code.profile.loops[id].source_loop == code.loop->source_loop;
+  };
+  return code.loop->parent &&
+         std::ranges::all_of(code.profile.loops[*code.loop->parent].children, is_a_version) &&
          code.has_fixed_trips() && code.vector_bits() == 0 && iterations_are_independent(code) &&
          code.carried() == quality::Carried::nothing && strides.n + strides.unknown + strides.indirect == 0;
 }

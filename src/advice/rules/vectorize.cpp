@@ -55,7 +55,8 @@ Proposal cure_by_directive(const HotCode& code, const std::string& flags) {
           .cure = fmt::format("If no iteration reads what another writes, put `{}` before the loop{}.{} For "
                               "the compiler's own reason, {}report with `--remarks BUILD_FOLDER`.",
                               directive, and_build_with(flags), sums ? changes_rounding : "",
-                              remarks.empty() ? "" : fmt::format("build with `{}` and ", remarks))};
+                              remarks.empty() ? "" : fmt::format("build with `{}` and ", remarks)),
+          .flags_with_edit = flags};
 }
 
 }  // namespace

@@ -1,10 +1,10 @@
 #include "profile/compare/digest.h"
 
 #include <algorithm>
-#include <sstream>
 
 #include "profile/places.h"
 #include "profile/timing.h"
+#include "support/text.h"
 
 namespace loopglass::profile::compare {
 namespace {
@@ -228,8 +228,7 @@ void describe_build(Digest& digest, const Profile& profile) {
     if (digest.program_build.empty()) digest.program_build = module.key;
     if (!digest.compiler.empty() || !function.unit) continue;
     digest.compiler = function.unit->compiler_name;
-    std::istringstream options(function.unit->options);
-    for (std::string word; options >> word;) {
+    for (const std::string& word : words_of(function.unit->options)) {
       if (word.starts_with('-')) digest.flags.push_back(word);
     }
   }
