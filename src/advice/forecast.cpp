@@ -16,7 +16,7 @@ constexpr double most_slowing_by_sibling = 2.5;
 constexpr double unmeasured_traffic_share = 0.5;
 /// The roofs are the best rounds of tuned loops. A loop that is merely made contiguous reaches this much of
 /// them.
-constexpr double attained_share_of_roof = 0.72;
+constexpr double attained_share_of_roof = 0.85;
 /// Where known traffic takes this much of the time, more of the same explains the rest.
 constexpr double streams_dominating_share = 0.4;
 // The most that each cause of stalls can explain.
@@ -99,10 +99,12 @@ void Forecast::explain_measurement() {
   const double measured = *measured_cycles_;
   const bool is_indirect = code_.quality.strides.indirect > 0;
   const bool footprint_is_whole = hierarchy_.home() && !code_.loop->observed->footprint_is_partial;
-  // A loop that is faster than its data's home reuses them from a nearer level.
   if (!footprint_is_whole && (is_indirect || measured > most_slowing_by_sibling * now_.core))
     level_ = hierarchy_.size() - 1;
-  const auto is_too_slow = [&, reuses = reread_share() > 0](double memory) {
+  // A loop that is faster than its data's home reuses them from a nearer level. One that the core does not
+  // explain must be much faster, since the calibration may have had a busier moment.
+  const auto is_too_slow = [&, reuses = reread_share() > 0 &&
+                                        measured < most_slowing_by_sibling * now_.core](double memory) {
     return reuses ? Budget{now_.core, memory}.cycles() > measured : memory > 1.5 * measured;
   };
   while (level_ > 0 && is_too_slow(hierarchy_.cycles_for(traffic_, level_))) --level_;

@@ -1,5 +1,7 @@
 #include "profile/category.h"
 
+#include <fnmatch.h>
+
 #include <optional>
 #include <span>
 
@@ -8,7 +10,7 @@
 namespace loopglass::profile {
 namespace {
 
-/// Names separated by spaces. A '*' matches anything.
+/// Patterns as a shell has them, separated by spaces.
 struct Rule {
   Category category;
   std::string_view patterns;
@@ -32,7 +34,7 @@ constexpr Rule library_rules[] = {
     {Category::io, "libhdf5* libnetcdf* libpnetcdf* libadios* libsilo* libaio* liburing*"},
     {Category::pthread, "libpthread* libtbb.*"},
     {Category::system,
-     "ld-linux* ld-2.* ld-musl* libdl.* libdl-* librt.* librt-* libloopglass* [vdso] [kernel]"},
+     "ld-linux* ld-2.* ld-musl* libdl.* libdl-* librt.* librt-* libloopglass* [[]vdso] [[]kernel]"},
     {Category::other,
      "libstdc++* libc++* libgcc_s* libgfortran* libifcore* libflang* libz.* libzstd* libunwind*"},
 };
@@ -86,22 +88,12 @@ constexpr Rule libc_rules[] = {
      "dl_* syscall clock_gettime gettimeofday nanosleep clock_nanosleep fork execve wait4 getrusage"},
 };
 
-bool matches(std::string_view pattern, std::string_view name) {
-  const std::size_t star = pattern.find('*');
-  if (star == std::string_view::npos) return pattern == name;
-  if (!name.starts_with(pattern.substr(0, star))) return false;
-  pattern.remove_prefix(star + 1);
-  if (pattern.empty()) return true;
-  for (std::size_t skip = star; skip <= name.size(); ++skip) {
-    if (matches(pattern, name.substr(skip))) return true;
-  }
-  return false;
-}
-
 bool matches_any(std::string_view patterns, std::string_view name) {
+  const std::string terminated(name);
   for (std::size_t begin = 0; begin < patterns.size();) {
     const std::size_t end = std::min(patterns.find(' ', begin), patterns.size());
-    if (matches(patterns.substr(begin, end - begin), name)) return true;
+    if (fnmatch(std::string(patterns.substr(begin, end - begin)).c_str(), terminated.c_str(), 0) == 0)
+      return true;
     begin = end + 1;
   }
   return false;
@@ -149,7 +141,7 @@ Category categorize(ModuleRole role, std::string_view symbol) {
 bool is_system_module(std::string_view path) {
   return matches_any(
       "/lib/* /lib64/* /usr/lib/* /usr/lib64/* /usr/libexec/* /bin/* /sbin/* /usr/bin/* /usr/sbin/* "
-      "/opt/intel/* /opt/cray/* /opt/nvidia/* /opt/arm/* /opt/AMD/* /opt/rocm* [*",
+      "/opt/intel/* /opt/cray/* /opt/nvidia/* /opt/arm/* /opt/AMD/* /opt/rocm* [[]*",
       path);
 }
 

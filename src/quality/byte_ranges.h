@@ -17,6 +17,11 @@ constexpr std::uint64_t magnitude(std::int64_t step) {
   return step < 0 ? 0 - static_cast<std::uint64_t>(step) : static_cast<std::uint64_t>(step);
 }
 
+/// Whether two accesses share a byte, where the first starts `offset` bytes after the second.
+constexpr bool share_bytes(std::int64_t offset, std::int64_t first_size, std::int64_t second_size) {
+  return offset > -first_size && offset < second_size;
+}
+
 /// Sorts the ranges, and joins those that are at most `gap_bytes` apart.
 void merge_ranges(std::vector<ByteRange>& ranges, std::uint64_t gap_bytes = 0);
 /// Where the ranges fall in one period if they repeat every `period_bytes`; merged.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "quality/streams.h"
+
 namespace loopglass::quality {
 namespace {
 
@@ -44,7 +46,7 @@ std::optional<Overlap> overlap_of(Place store, Place load) {
     const flow::Value offset = gap - flow::known(iterations) * step;
     if (!offset.is_known()) continue;
     const std::int64_t bytes = offset.as_signed();
-    if (bytes > -store.size_bytes && bytes < load.size_bytes)
+    if (share_bytes(bytes, store.size_bytes, load.size_bytes))
       return Overlap{iterations, bytes <= 0 && bytes + store.size_bytes >= load.size_bytes};
     const bool moves_away = (bytes < 0) == (step.as_signed() > 0);
     if (moves_away) break;
@@ -122,17 +124,6 @@ bool is_exchange(const isa::Instruction& instruction) {
   return written == 2;
 }
 
-/// The base register of a pre- or post-indexed access.
-isa::Register stepped_register(const isa::Instruction& instruction) {
-  if (!instruction.access || !(instruction.access->loads || instruction.access->stores))
-    return isa::no_register;
-  for (const isa::Assignment& assignment : instruction.assignments())
-    if (assignment.destination == instruction.access->base && !assignment.left.from_memory &&
-        !assignment.right.from_memory)
-      return assignment.destination;
-  return isa::no_register;
-}
-
 /// Its registers are a stack, and are named from the top.
 void Producers::run_x87(const isa::Instruction& instruction, std::uint32_t position) {
   const auto stack = std::span(producers_).subspan(isa::first_x87_register, 8);
@@ -150,7 +141,7 @@ void Producers::run(const isa::Instruction& instruction, std::uint32_t position)
     return convention_.clobbered_by(instruction).for_each([&](isa::Register reg) { producers_[reg] = {}; });
   if (instruction.extension == isa::Extension::x87) return run_x87(instruction, position);
   instruction.writes.for_each([&](isa::Register reg) { producers_[reg] = {2 * position + 1}; });
-  if (const isa::Register stepped = stepped_register(instruction); stepped != isa::no_register)
+  if (const isa::Register stepped = stepped_base(instruction); stepped != isa::no_register)
     producers_[stepped] = {2 * position};
   // The front end keeps the stack pointer by itself.
   if (instruction.operation == isa::Operation::stack) producers_[convention_.stack_pointer] = {};
@@ -161,7 +152,7 @@ void link_registers(const isa::Instruction& instruction, std::uint32_t position,
   const std::uint32_t result = 2 * position + 1;
   isa::RegisterSet operands = instruction.reads;
   if (const auto& access = instruction.access; access && (access->loads || access->stores)) {
-    producers.link(stepped_register(instruction), 2 * position, Through::step, found);
+    producers.link(stepped_base(instruction), 2 * position, Through::step, found);
     for (const isa::Register reg : {access->base, access->index}) {
       if (access->loads) producers.link(reg, result, Through::address, found);
       if (access->loads) operands.erase(reg);

@@ -163,9 +163,8 @@ class Tracer {
     const flow::Value address = motion.address + motion.step * flow::known(distance);
     for (auto store = stores_.rbegin(); store != stores_.rend(); ++store) {
       const flow::Value offset = address - store->motion->address;
-      if (offset.is_known() && offset.as_signed() < store->size_bytes &&
-          offset.as_signed() > -access.size_bytes && store->motion->step == motion.step &&
-          (distance > 0 || store->motion->position < motion.position))
+      if (offset.is_known() && share_bytes(offset.as_signed(), access.size_bytes, store->size_bytes) &&
+          store->motion->step == motion.step && (distance > 0 || store->motion->position < motion.position))
         return &*store;
     }
     return nullptr;

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "experiment/folder.h"
 #include "record/environment.h"
 
 namespace loopglass::record {
@@ -21,6 +22,11 @@ struct JobPlace {
 
 /// Empty unless a launcher (Open MPI, MPICH, Intel MPI, PALS, Flux, Slurm) started the process as a rank.
 std::optional<JobPlace> find_job_place(const Environment& environment);
+
+inline std::optional<experiment::JobMember> member_at(const std::optional<JobPlace>& place) {
+  return place ? std::optional(experiment::JobMember{place->rank, place->world_size, place->job})
+               : std::nullopt;
+}
 
 /// Whether a program of this file name is a launcher or one of its daemons.
 bool is_launcher(std::string_view program_name);

@@ -47,9 +47,8 @@ experiment::Header header_for(const RecordRequest& request, const Attachment& at
 void run_and_record(const RecordRequest& request, const std::optional<JobPlace>& place,
                     const std::string& cpu_name, const Warn& warn, Recorded& recorded) {
   Attachment attachment = attach_sampler(request, place);
-  const auto member =
-      place ? std::optional(experiment::JobMember{place->rank, place->world_size, place->job}) : std::nullopt;
-  experiment::NewRecording recording = experiment::begin_recording(recorded.folder, request.name, member);
+  experiment::NewRecording recording =
+      experiment::begin_recording(recorded.folder, request.name, member_at(place));
   if (!recording.warning.empty()) attachment.warnings.push_back(recording.warning);
   const experiment::Header header = header_for(request, attachment, place, cpu_name);
   experiment::RecordingWriter writer(std::move(recording.file), header);

@@ -23,12 +23,6 @@ void require_x86_64() {
         name_of(host_architecture));
 }
 
-std::optional<experiment::JobMember> find_job_member(const record::Environment& environment) {
-  const auto place = record::find_job_place(environment);
-  if (!place) return std::nullopt;
-  return experiment::JobMember{place->rank, place->world_size, place->job};
-}
-
 count::Plan plan_counting(const experiment::Experiment& experiment, std::vector<std::string> launchers,
                           const std::filesystem::path& program) {
   std::error_code ignored;
@@ -113,7 +107,7 @@ int count(const std::filesystem::path& folder, const std::vector<std::string>& c
   const auto experiment = experiment::Experiment::open(folder);
   const std::filesystem::path program = record::find_program(command.at(0));
   record::Environment environment = record::current_environment();
-  const std::optional<experiment::JobMember> member = find_job_member(environment);
+  const std::optional<experiment::JobMember> member = record::member_at(record::find_job_place(environment));
   // What every rank would say, the first says alone.
   const Warn warn_once = [&](const std::string& sentence) {
     if (!member || member->rank == 0) warn(sentence);

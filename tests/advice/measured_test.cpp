@@ -62,6 +62,14 @@ TEST(MeasuredAdvice, ANestThatReadsItsDataAgainIsToldToReuseThem) {
   EXPECT_GT(first.expected_speedup, 2);
 }
 
+TEST(MeasuredAdvice, ALoopALittleFasterThanTheCalibrationStillWaitsForMemory) {
+  Nest nest(vectorized);
+  // Its 64 bytes read and 32 written take 13.3 cycles on the typical server.
+  nest.count(10 * 64 * megabyte / 32, 10, 12);
+  nest.place_in_memory(128 * megabyte, 64 * megabyte);
+  EXPECT_THAT(nest.findings().recommendations.at(0).evidence, HasSubstr("It waits for main memory"));
+}
+
 TEST(MeasuredAdvice, StreamsThatShareAnArrayAreNoReuse) {
   Nest nest(vectorized);
   nest.count(64 * megabyte / 32, 1000, 15);

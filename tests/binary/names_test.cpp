@@ -77,6 +77,11 @@ TEST(DisplayName, SpellsFortranAsItsSourceDoes) {
   const DebugInfo debug(module, all_functions(module));
   std::vector<std::string> names;
   for (const Function& function : module.functions()) names.push_back(display_name(function, debug, {}));
+  for (const Function& function : module.functions()) {
+    if (is_openmp_region(function.symbol)) {
+      EXPECT_EQ(debug.frames_at(function.entry).at(0).function, "relax [OpenMP region 0]");
+    }
+  }
   EXPECT_THAT(names, ::testing::IsSupersetOf(
                          {"relax", "relax [OpenMP region 0]", "heat", "GOMP_parallel [PLT stub]"}));
 }

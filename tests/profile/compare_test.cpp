@@ -201,6 +201,52 @@ TEST(CompareMatching, CountsAnUnrolledLoopWithItsOuterLoopButNotARemovedOne) {
             (Pairs{{10, 10}, {200, 0}, {300, 0}}));
 }
 
+TEST(CompareSplits, ThePartsOfASplitOrFusedLoopAddUp) {
+  const Digest whole = run_of({{"f", {10, 14}, {0.9F}, 6}, {"f", {30, 32}, {0.05F}, 1, 1}});
+  const Digest parts = run_of({{"f", {10, 12}, {0.1F}, 2},
+                               {"f", {13, 15}, {0.2F}, 2},
+                               {"f", {16, 18}, {0.3F}, 2},
+                               {"f", {34, 36}, {0.05F}, 1, 1}},
+                              {"b"});
+  EXPECT_EQ(pairs_of(whole, parts), (Pairs{{50, 50}, {900, 600}}));
+  EXPECT_EQ(pairs_of(parts, whole), (Pairs{{50, 50}, {600, 900}}));
+  const Comparison comparison = compare_runs({whole, parts, parts}, {});
+  EXPECT_THAT(comparison.rows.front().outcomes[1].reasons, ElementsAre("split into 3 loops"));
+  EXPECT_EQ(comparison.rows.front().pieces[2]->location, "a.c:10-18");
+}
+
+TEST(CompareSplits, LinesTellALongLoopsPartsWhereTheirWorkDoesNot) {
+  const Digest whole = run_of({{"f", {100, 199}, {0.9F}, 50}});
+  const Digest parts = run_of(
+      {{"f", {100, 150}, {0.1F}, 5}, {"f", {153, 202}, {0.2F}, 5}, {"f", {240, 242}, {0.4F}, 0, 1}}, {"b"});
+  EXPECT_EQ(pairs_of(whole, parts), (Pairs{{0, 400}, {900, 300}}));
+}
+
+TEST(CompareSplits, ASplitNestsOuterLoopsAddUpToo) {
+  const auto inner = [](Lines lines, float seconds, double adds, LoopId outer) {
+    return Sketch{.lines = lines, .seconds = {seconds}, .adds = adds, .inside = outer};
+  };
+  const Digest whole = run_of({{"f", {9, 14}, {0.02F}, 0}, inner({10, 14}, 0.9F, 4, 0)});
+  const Digest parts = run_of({{"f", {9, 12}, {0.01F}, 0},
+                               inner({10, 12}, 0.3F, 2, 0),
+                               {"f", {15, 18}, {0.02F}, 0},
+                               inner({16, 18}, 0.2F, 2, 2)},
+                              {"b"});
+  EXPECT_EQ(pairs_of(whole, parts), (Pairs{{20, 30}, {900, 500}}));
+}
+
+TEST(CompareSplits, ANewLoopBesideAnUnchangedOneIsNoPartOfIt) {
+  const Digest more = run_of({{"f", {10, 12}, {0.5F}}, {"f", {13, 15}, {0.2F}}}, {"b"});
+  EXPECT_EQ(pairs_of(one_loop({0.5F}), more), (Pairs{{0, 200}, {500, 500}}));
+}
+
+TEST(CompareMatching, ALibrarysLoopNamesTheUsersCall) {
+  Profile profile = profile_of({{"gemm", {700, 720}, {1}}}, {});
+  profile.loops.front().source->in_library = true;
+  profile.loops.front().called_from = {{.file = "/src/main.c", .line = 12}};
+  EXPECT_EQ(digest_of(profile).pieces.front().library_note, "from main.c:12");
+}
+
 TEST(CompareMatching, NestedLoopsOnTheSameLinesAreOne) {
   const Digest nest = run_of({{"f", {10, 12}, {0.1F}}, {.lines = {10, 12}, .seconds = {0.2F}, .inside = 0}});
   EXPECT_EQ(pairs_of(nest, one_loop({0.4F}, {"b"})), (Pairs{{300, 400}}));

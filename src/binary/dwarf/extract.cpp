@@ -86,6 +86,7 @@ class Extractor {
     std::map<LinkAddress, const Function*> functions;  // Those that are wanted, by entry.
     const llvm::DWARFDebugLine::LineTable* lines = nullptr;
     std::string directory;
+    bool is_fortran = false;
     std::unordered_map<std::uint64_t, Text> files;
     Canvas<std::uint32_t> scopes{no_scope};
   };
@@ -128,9 +129,10 @@ class Extractor {
     unit.directory = sources_.text(root, DW_AT_comp_dir);
     llvm::DWARFUnit& full = sources_.full_unit(linked);
     const std::uint64_t description = describe(full);
+    unit.is_fortran = language_of(full.getUnitDIE()) == Language::fortran;
     for (const auto& [entry, function] : unit.functions) {
       tables_.function_units.push_back({entry, description});
-      const std::uint32_t scope = add_scope(unit, {}, parse_symbol(function->symbol));
+      const std::uint32_t scope = add_scope(unit, {}, parse_symbol(function->symbol, unit.is_fortran));
       for (const AddressRange& range : function->ranges) unit.scopes.paint(range, scope);
     }
     if (full.getUnitDIE(false)) read_scopes(full, unit);
@@ -179,8 +181,9 @@ class Extractor {
       const auto found = unit.functions.lower_bound(range.begin);
       if (found == unit.functions.end() || found->first >= range.end) continue;
       const Function& function = *found->second;
-      const ShortName name =
-          is_openmp_region(function.symbol) ? parse_symbol(function.symbol) : name_of(sources_, entry);
+      const ShortName name = is_openmp_region(function.symbol)
+                                 ? parse_symbol(function.symbol, unit.is_fortran)
+                                 : name_of(sources_, entry);
       const std::uint32_t scope = add_scope(unit, {}, name);
       for (const AddressRange& part : function.ranges) unit.scopes.paint(part, scope);
       // After link-time optimization, only the unit of the source file knows its language and its flags.

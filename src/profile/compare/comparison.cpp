@@ -8,6 +8,7 @@
 #include "profile/compare/nests.h"
 #include "profile/compare/reasons.h"
 #include "profile/compare/scaling.h"
+#include "profile/compare/splits.h"
 #include "profile/compare/variants.h"
 
 namespace loopglass::profile::compare {
@@ -75,7 +76,10 @@ Comparison compare_runs(std::vector<Digest> digests, const CompareOptions& optio
   const bool all_repeat = all_repeat_the_first(digests);
   Comparison comparison{.variants = find_variants(digests), .threshold_pct = options.threshold_pct};
   std::vector<Track> tracks = match_pieces(digests);
-  fold_nests(digests, tracks);
+  Folding folding(digests, tracks);
+  fold_splits(folding, tracks);
+  fold_nests(folding, tracks);
+  std::erase(tracks, Track(digests.size()));
   // Moving the list leaves each piece where the tracks point.
   comparison.digests = std::make_shared<const std::vector<Digest>>(std::move(digests));
   const std::vector<Digest>& runs = comparison.runs();

@@ -57,7 +57,10 @@ Piece loop_piece(const Profile& profile, const Loop& hottest) {
   piece.code = hottest;
   piece.code.address = main.address;
   piece.location = location_of(profile, piece.code);
+  if (is_library_code(profile, function, hottest) && !hottest.called_from.empty())
+    piece.library_note = "from " + location_of(hottest.called_from.front());
   if (!piece.has_users_lines()) return piece;
+  if (hottest.source->inlined_from) piece.library_note = location_of(*hottest.source->inlined_from);
   piece.home = without_region(hottest.source->function);
   if (function.source && !function.is_openmp_region && function.source->instance == hottest.source->instance)
     piece.home_lines = {function.source->first_line, function.source->last_line};

@@ -35,13 +35,16 @@ struct Piece {
   std::string module;
   std::string build;  // The module's key.
   std::string location;
+  std::string
+      library_note;  // Of a library's loop: "from main.c:12", or for inlined code the library's lines.
   Category category = Category::exe;
   std::optional<Lines> home_lines;  // Unknown where the function was inlined.
   Loop code;                        // The times of all versions, and the other figures of the hottest.
   std::optional<double> source_iterations;  // If all versions were counted.
   std::optional<std::size_t> parent;        // The loop around it, in Digest::pieces. It comes earlier there.
   bool holds_inner_loops = false;           // Those that another build unrolled completely.
-  Namesake namesake = Namesake::none;       // The one that it holds.
+  unsigned parts = 1;  // The source loops that it stands for, where another build has them as one.
+  Namesake namesake = Namesake::none;  // The one that it holds.
 
   const Timing& timing() const { return *code.timing; }
   bool is_innermost() const { return code.is_innermost(); }

@@ -26,7 +26,36 @@ Work work_of(const quality::Quality& quality) {
 
 double ratio_of(double a, double b) { return a == b ? 1 : std::min(a, b) / std::max(a, b); }
 
-double line_count(const binary::SourceRange& source) { return 1.0 + source.last_line - source.first_line; }
+/// Of one source iteration. The loop must have figures, and a known unrolling.
+Work element_work_of(const Loop& loop) {
+  Work work = work_of(*loop.quality);
+  for (double& figure : work) figure /= *loop.quality->elements_per_iteration;
+  return work;
+}
+
+double total_of(const Work& work) { return std::reduce(work.begin(), work.end()); }
+
+double overlap_of(const Work& a, const Work& b) {
+  if (total_of(a) == 0 || total_of(b) == 0) return total_of(a) == total_of(b) ? same_work : 0;
+  double shared = 0;
+  double spanned = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    shared += std::min(a[i], b[i]);
+    spanned += std::max(a[i], b[i]);
+  }
+  return shared / spanned;
+}
+
+Work proportions_of(const Loop& loop) {
+  Work work = work_of(*loop.quality);
+  const double total = total_of(work);
+  for (double& figure : work) figure = total > 0 ? figure / total : 0;
+  return work;
+}
+
+bool has_known_unrolling(const Loop* loop) {
+  return loop->quality && loop->quality->elements_per_iteration > 0.0;
+}
 
 std::int64_t distance(std::uint32_t from, std::uint32_t to) { return std::int64_t{to} - from; }
 
@@ -34,23 +63,24 @@ std::int64_t distance(std::uint32_t from, std::uint32_t to) { return std::int64_
 
 std::optional<double> work_likeness(const Loop& a, const Loop& b) {
   if (!a.quality || !b.quality) return std::nullopt;
-  const Work of_a = work_of(*a.quality);
-  const Work of_b = work_of(*b.quality);
-  const double total_a = std::reduce(of_a.begin(), of_a.end());
-  const double total_b = std::reduce(of_b.begin(), of_b.end());
-  if (total_a == 0 || total_b == 0) return total_a == total_b ? same_work : 0;
   // Where the unrolling is unknown, only the proportions are compared.
-  const bool per_element = a.quality->elements_per_iteration > 0.0 && b.quality->elements_per_iteration > 0.0;
-  double shared = 0;
-  double spanned = 0;
-  for (std::size_t i = 0; i < of_a.size(); ++i) {
-    const auto [low, high] =
-        std::minmax({of_a[i] / (per_element ? *a.quality->elements_per_iteration : total_a),
-                     of_b[i] / (per_element ? *b.quality->elements_per_iteration : total_b)});
-    shared += low;
-    spanned += high;
-  }
-  return shared / spanned;
+  return has_known_unrolling(&a) && has_known_unrolling(&b)
+             ? overlap_of(element_work_of(a), element_work_of(b))
+             : overlap_of(proportions_of(a), proportions_of(b));
+}
+
+std::optional<double> work_likeness(const Loop& whole, std::span<const Loop* const> parts) {
+  if (!has_known_unrolling(&whole) || !std::ranges::all_of(parts, has_known_unrolling)) return std::nullopt;
+  Work sum{};
+  for (const Loop* part : parts)
+    std::ranges::transform(sum, element_work_of(*part), sum.begin(), std::plus{});
+  return overlap_of(element_work_of(whole), sum);
+}
+
+double line_count(const binary::SourceRange& source) { return 1.0 + source.last_line - source.first_line; }
+
+double length_likeness(const binary::SourceRange& a, const binary::SourceRange& b) {
+  return ratio_of(line_count(a), line_count(b));
 }
 
 bool do_similar_work(const Loop& a, const Loop& b) { return work_likeness(a, b) >= similar_work; }
@@ -89,7 +119,7 @@ double likeness(const Piece& a, const Piece& b, std::span<const Shift> shifts, b
   if (a.code.source && b.code.source) {
     for (const Shift& shift : shifts)
       place = std::max(place, shift.trust * line_overlap(*a.code.source, *b.code.source, shift.lines));
-    length = ratio_of(line_count(*a.code.source), line_count(*b.code.source));
+    length = length_likeness(*a.code.source, *b.code.source);
   }
   const double work = work_likeness(a.code, b.code).value_or(0);
   const bool same_level = a.is_innermost() == b.is_innermost();

@@ -10,8 +10,14 @@ namespace loopglass::profile::compare {
 /// From 0 to 1: how alike the arithmetic, accesses and calls of one source iteration are. Vectorizing and
 /// unrolling leave it at 1. Empty if either loop has no figures.
 std::optional<double> work_likeness(const Loop& a, const Loop& b);
+/// The same for several loops that together may do the work of `whole`.
+std::optional<double> work_likeness(const Loop& whole, std::span<const Loop* const> parts);
 /// Alike enough for two loops of one function to be taken for the same.
 bool do_similar_work(const Loop& a, const Loop& b);
+
+double line_count(const binary::SourceRange& source);
+/// From 0 to 1: the shorter one's share of the longer one's lines.
+double length_likeness(const binary::SourceRange& a, const binary::SourceRange& b);
 
 /// A distance that an edit may have moved a function's lines by.
 struct Shift {

@@ -161,6 +161,9 @@ constexpr Finding (*last_resorts[])(Side, Side) = {instructions, cycles};
 std::vector<std::string> reasons_for(Side before, Side after, int direction) {
   if (before.piece.kind == Kind::off_cpu && direction != 0)
     return {direction > 0 ? "more waiting" : "less waiting"};
+  // The figures of one part do not compare with those of the whole.
+  if (before.piece.parts < after.piece.parts) return {fmt::format("split into {} loops", after.piece.parts)};
+  if (before.piece.parts > after.piece.parts) return {fmt::format("fused from {} loops", before.piece.parts)};
   // The figures of an outer loop's own blocks do not compare with those of a whole nest.
   if (before.piece.holds_inner_loops != after.piece.holds_inner_loops)
     return {before.piece.holds_inner_loops ? "inner loops now unrolled" : "inner loops no longer unrolled"};
