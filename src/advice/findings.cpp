@@ -88,7 +88,7 @@ std::string verdict_on(const HotCode& code, const Forecast& forecast) {
   if (code.is_innermost() && quality.bottleneck == quality::Bottleneck::dependency &&
       quality.estimate.dependency_kind == quality::DependencyKind::recurrence) {
     return fmt::format(
-        "It is a true recurrence: each iteration waits {} for the result{} of the one before, so it cannot "
+        "It is a true recurrence: each iteration waits {} for the previous one's result{}, so it cannot "
         "be vectorized. "
         "Only running several independent ones in the same loop would help.",
         about(quality.estimate.bounds.dependency, "cycle"),

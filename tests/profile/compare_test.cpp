@@ -244,12 +244,44 @@ TEST(CompareMatching, ALibrarysLoopNamesTheUsersCall) {
   Profile profile = profile_of({{"gemm", {700, 720}, {1}}}, {});
   profile.loops.front().source->in_library = true;
   profile.loops.front().called_from = {{.file = "/src/main.c", .line = 12}};
-  EXPECT_EQ(digest_of(profile).pieces.front().library_note, "from main.c:12");
+  EXPECT_EQ(digest_of(profile).pieces.front().called_from, "main.c:12");
+}
+
+TEST(CompareMatching, TheLoopsThatALibraryMakesOfOneStatementAreOne) {
+  const auto inlining = [](const std::vector<Sketch>& loops, const Setting& setting) {
+    Profile profile = profile_of(loops, setting);
+    for (Loop& loop : profile.loops) loop.source->inlined_from = std::make_shared<binary::SourceRange>();
+    return digest_of(profile);
+  };
+  EXPECT_EQ(pairs_of(inlining({{"f", {10, 10}, {0.5F}}, {"f", {10, 10}, {0.01F}, 4}}, {}),
+                     inlining({{"f", {10, 10}, {0.2F}, 4}}, {"b"})),
+            (Pairs{{510, 200}}));
+}
+
+TEST(CompareSplits, ALoopThatOneRepeatMissedIsNoPart) {
+  const Digest missed = run_of({{"f", {10, 12}, {0.5F}, 4}});
+  const Digest seen = run_of({{"f", {10, 12}, {0.5F}, 4}, {"f", {13, 15}, {0.001F}, 2}});
+  const Digest edited = run_of({{"f", {10, 12}, {0.3F}, 2}, {"f", {13, 15}, {0.001F}, 2}}, {"b"});
+  const Comparison comparison = compare_runs({missed, seen, edited}, {});
+  EXPECT_EQ(comparison.rows.front().pieces[2]->parts, 1U);
 }
 
 TEST(CompareMatching, NestedLoopsOnTheSameLinesAreOne) {
   const Digest nest = run_of({{"f", {10, 12}, {0.1F}}, {.lines = {10, 12}, .seconds = {0.2F}, .inside = 0}});
   EXPECT_EQ(pairs_of(nest, one_loop({0.4F}, {"b"})), (Pairs{{300, 400}}));
+}
+
+TEST(CompareMatching, ANestOnOneLineIsTheSameWhicheverOfItsLoopsIsHotter) {
+  const auto led_by = [](const std::vector<Sketch>& nest, LoopId inner) {
+    Profile profile = profile_of(nest, {});
+    profile.loops[inner].address = {0x2000};
+    profile.loops[1 - inner].address = {0x1000};
+    return digest_of(profile);
+  };
+  EXPECT_EQ(
+      pairs_of(led_by({{"f", {10, 10}, {0.2F}, 0}, {.lines = {10, 10}, .seconds = {0.1F}, .inside = 0}}, 1),
+               led_by({{.lines = {10, 10}, .seconds = {0.3F}, .inside = 1}, {"f", {10, 10}, {0.1F}, 0}}, 0)),
+      (Pairs{{300, 400}}));
 }
 
 TEST(CompareMatching, ANestOnOneLineInOneBuildIsOneInBoth) {

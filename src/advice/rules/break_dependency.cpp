@@ -12,7 +12,7 @@ constexpr unsigned split_chains = 4;
 
 std::string chain_phrase(const HotCode& code) {
   const quality::CycleEstimate& estimate = code.quality.estimate;
-  return fmt::format("Each iteration waits {} for the {}{} of the one before",
+  return fmt::format("Each iteration waits {} for the previous one's {}{}",
                      about(estimate.bounds.dependency, "cycle"),
                      estimate.dependency_kind == DependencyKind::reduction ? "sum" : "result",
                      code.on_lines(estimate.critical_dependency));

@@ -58,9 +58,8 @@ Piece loop_piece(const Profile& profile, const Loop& hottest) {
   piece.code.address = main.address;
   piece.location = location_of(profile, piece.code);
   if (is_library_code(profile, function, hottest) && !hottest.called_from.empty())
-    piece.library_note = "from " + location_of(hottest.called_from.front());
+    piece.called_from = location_of(hottest.called_from.front());
   if (!piece.has_users_lines()) return piece;
-  if (hottest.source->inlined_from) piece.library_note = location_of(*hottest.source->inlined_from);
   piece.home = without_region(hottest.source->function);
   if (function.source && !function.is_openmp_region && function.source->instance == hottest.source->instance)
     piece.home_lines = {function.source->first_line, function.source->last_line};
@@ -83,6 +82,17 @@ Gathered* find_copy(std::vector<Gathered>& candidates, const Piece& piece) {
     if (best == nullptr || overlap(other) > overlap(*best)) best = &other;
   }
   return best;
+}
+
+/// Which loops a library makes of one statement of the user's changes with the flags, so they count as one.
+Gathered* find_same_statement(std::vector<Gathered>& candidates, const Piece& piece) {
+  if (!piece.code.source->inlined_from) return nullptr;
+  const auto found = std::ranges::find_if(candidates, [&](const Gathered& other) {
+    const std::optional<binary::SourceRange>& source = other.piece.code.source;
+    return source && source->inlined_from && source->file == piece.code.source->file &&
+           source->first_line == piece.code.source->first_line;
+  });
+  return found == candidates.end() ? nullptr : &*found;
 }
 
 /// Finds the loop that has `piece` as its namesake, and marks it so.
@@ -127,8 +137,12 @@ std::vector<Gathered> gather_loops(const Profile& profile) {
     if (!group) continue;
     Piece piece = loop_piece(profile, loop);
     std::vector<Gathered>& siblings = by_home[piece.home];
-    Gathered* copy = piece.has_users_lines() ? find_copy(siblings, piece) : nullptr;
-    if (copy == nullptr && piece.has_users_lines()) copy = join_namesake(siblings, piece);
+    Gathered* copy = nullptr;
+    for (const auto find : {find_same_statement, find_copy, join_namesake}) {
+      if (copy == nullptr && piece.has_users_lines()) copy = find(siblings, piece);
+    }
+    // Which of them is hottest differs from run to run, and the address must not.
+    if (copy != nullptr) copy->piece.code.address = std::min(copy->piece.code.address, piece.code.address);
     Gathered& into = copy != nullptr ? *copy : siblings.emplace_back(Gathered{std::move(piece)});
     for (const Loop* version : group.mapped()) {
       into.loops.push_back(version);

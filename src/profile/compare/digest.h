@@ -35,8 +35,7 @@ struct Piece {
   std::string module;
   std::string build;  // The module's key.
   std::string location;
-  std::string
-      library_note;  // Of a library's loop: "from main.c:12", or for inlined code the library's lines.
+  std::string called_from;  // Of a library's loop: the user's line that leads to it.
   Category category = Category::exe;
   std::optional<Lines> home_lines;  // Unknown where the function was inlined.
   Loop code;                        // The times of all versions, and the other figures of the hottest.

@@ -17,6 +17,13 @@ Track* Folding::outer_of(const Piece& piece, std::size_t run) const {
   return piece.parent ? &track_of(runs_[run].pieces[*piece.parent]) : nullptr;
 }
 
+bool Folding::is_missing_from_build(const Track& track, std::size_t run) const {
+  for (std::size_t other = 0; other < runs_.size(); ++other) {
+    if (track[other] != nullptr && runs_[other].builds == runs_[run].builds) return false;
+  }
+  return true;
+}
+
 void Folding::fold(Track& part, const Track& whole, void (*note)(Piece&, const Piece&, const Digest&)) {
   for (std::size_t run = 0; run < runs_.size(); ++run) {
     if (part[run] == nullptr) continue;

@@ -17,6 +17,9 @@ class Folding {
   /// The track of the loop around a piece of `run`; else null.
   Track* outer_of(const Piece& piece, std::size_t run) const;
 
+  /// Whether no run of the same build as `run` has the track. One run alone may only lack a sample in it.
+  bool is_missing_from_build(const Track& track, std::size_t run) const;
+
   /// Adds each piece of `part` to that of `whole`, after showing both to `note`. `part` is then empty.
   void fold(Track& part, const Track& whole,
             void (*note)(Piece& whole, const Piece& part, const Digest& run));

@@ -27,7 +27,7 @@ const Track* nearest_outer(const Folding& folding, const Piece& piece, std::size
 const Track* absorber_of(const Folding& folding, const Track& inner) {
   for (std::size_t run = 0; run < inner.size(); ++run) {
     for (std::size_t lacking = 0; inner[run] != nullptr && lacking < inner.size(); ++lacking) {
-      if (inner[lacking] != nullptr) continue;
+      if (!folding.is_missing_from_build(inner, lacking)) continue;
       const Track* outer = nearest_outer(folding, *inner[run], run, lacking);
       if (outer != nullptr && has_grown(*(*outer)[run], *(*outer)[lacking]) && covers(*outer, inner))
         return outer;

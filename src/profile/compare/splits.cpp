@@ -49,7 +49,7 @@ Pieces other_parts(const Folding& folding, const Track& track, std::size_t run, 
   const Pieces loops = loops_beside(*track[run], folding.runs()[run]);
   const auto is_unpaired = [&](const Piece* loop) {
     const Track& own = folding.track_of(*loop);
-    return own[run] != nullptr && own[lacking] == nullptr && covers(track, own);
+    return own[run] != nullptr && folding.is_missing_from_build(own, lacking) && covers(track, own);
   };
   const auto paired = std::ranges::find(loops, track[run]);
   const auto earliest =

@@ -40,8 +40,8 @@ std::string_view name_of(Change change) {
 }
 
 std::string title_of(const Piece& piece) {
-  if (!piece.library_note.empty())
-    return fmt::format("{} ({}) in {}", piece.location, piece.library_note, piece.home);
+  if (!piece.called_from.empty())
+    return fmt::format("{} (from {}) in {}", piece.location, piece.called_from, piece.home);
   if (piece.kind == Kind::loop) return fmt::format("{} in {}", piece.location, piece.home);
   return piece.kind == Kind::function ? piece.home + ", outside loops" : piece.home;
 }
