@@ -63,8 +63,9 @@ def gain_in(times: list[tuple[float, float]]) -> float:
 def result_of(pair: Pair, times: list[tuple[float, float]], profiles: list[Json]) -> Result:
     loop = min(profiles, key=lambda one: one["exclusive"]["max_thread_time_s"] / one["exclusive"]["coverage_pct"])
     first = loop["advice"][0] if loop["advice"] else {"rule": "none", "expected_speedup": None}
+    applied = next((advice["cure"] for advice in loop["advice"] if advice["rule"] == pair.rule), None)
     still = [advice["expected_speedup"] or 1 for advice in profile(pair, pair.after)["advice"]
-             if advice["cure"] == first.get("cure")]
+             if advice["cure"] == applied]
     return Result(pair, first["rule"], first["expected_speedup"], gain_in(times),
                   loop["quality"]["speedup_if_fully_vectorized"], max(still, default=1),
                   (gain_in(times[::2]), gain_in(times[1::2])))

@@ -124,6 +124,7 @@ TUNING = [
     edit("register-spills", "lattice.c probes 700", GCC, "-O2 -mavx2 -mfma -fno-tree-vectorize"),
     edit("scalar-integer", "lattice.c neighbours 900", GCC, "-O2 -march=native"),
     edit("balance-load", "lattice.c obstacles 2400", CLANG, "-O2 -march=native -fopenmp"),
+    edit("conversions", "finance.cpp accrue 2400", CLANGXX, NATIVE),
 ]
 
 # Written after the rules were done. Changing a rule to suit one of these moves it to the list above,
@@ -152,7 +153,8 @@ HELD_OUT = [
     edit("avoid-division", "finance.cpp returns 400", GXX, NATIVE),
     edit("avoid-division", "climate.F90 tendency 1100", GFORTRAN, NATIVE),
     edit("conversions", "finance.cpp accrue 2400", GXX, NATIVE),
-    edit("conversions", "finance.cpp accrue 2400", CLANGXX, NATIVE),
+    edit("conversions", "plasma.c thermal 1800", CLANG, NATIVE),
+    edit("conversions", "plasma.c thermal 14000", GCC, NATIVE),
     edit("conversions", "climate.F90 albedo 2200", GFORTRAN, NATIVE),
     Pair("call-in-loop", "plasma.c coulomb 900", GCC, NATIVE, f"{NATIVE} -ffast-math"),
     Pair("call-in-loop", "plasma.c ionize 20000", GCC, NATIVE, f"{NATIVE} -ffast-math"),

@@ -46,6 +46,16 @@ KERNEL void mobility(double* restrict y, const double* restrict x, long n) {
 #endif
 }
 
+KERNEL void thermal(double* restrict out, const double* restrict in, long n) {
+  float* y = (float*)out;
+  const float* x = (const float*)in;
+#ifdef CURED
+  for (long i = 0; i < n; i++) y[i] = 1.5F * x[i] * x[i + n] - 0.2F * x[i];
+#else
+  for (long i = 0; i < n; i++) y[i] = 1.5 * x[i] * x[i + n] - 0.2 * x[i];
+#endif
+}
+
 KERNEL void coulomb(double* restrict y, const double* restrict x, long n) {
   for (long i = 0; i < n; i++) y[i] = 23 - log10(x[i] * x[i + n]);
 }
@@ -141,27 +151,23 @@ KERNEL void orbits(double* restrict y, const double* restrict x, long n) {
 }
 
 int main(int argc, char** argv) {
-  const Case kernels[] = {{"push", push, 25, 8000000},
-                          {"lorentz", lorentz, 20, 4000000},
-                          {"charge", charge, 25, 8000000},
-                          {"accumulate", accumulate, 15, 4000000},
-                          {"mobility", mobility, 50, 10000000},
-                          {"coulomb", coulomb, 12, 2000000},
-                          {"ionize", ionize, 10, 1500000},
-                          {"spread", spread, 25, 5000000},
-                          {"curl", curl, 10, 0},
-                          {"subcycle", subcycle, 8, 0},
-                          {"gather", gather, 6, 0},
-                          {"absorb", absorb, 25, 2500000},
-                          {"move", move, 25, 5000000},
-                          {"periodic", periodic, 25, 8000000},
-                          {"orbits", orbits, 120, 0}};
+  const Case kernels[] = {{"push", push, 25, 8000000},          {"lorentz", lorentz, 20, 4000000},
+                          {"charge", charge, 25, 8000000},      {"accumulate", accumulate, 15, 4000000},
+                          {"mobility", mobility, 50, 10000000}, {"thermal", thermal, 60, 10000000},
+                          {"coulomb", coulomb, 12, 2000000},    {"ionize", ionize, 10, 1500000},
+                          {"spread", spread, 25, 5000000},      {"curl", curl, 10, 0},
+                          {"subcycle", subcycle, 8, 0},         {"gather", gather, 6, 0},
+                          {"absorb", absorb, 25, 2500000},      {"move", move, 25, 5000000},
+                          {"periodic", periodic, 25, 8000000},  {"orbits", orbits, 120, 0}};
   if (argc != 3) return 2;
   const long n = strtol(argv[2], NULL, 10);
   const long count = strcmp(argv[1], "curl") == 0 ? n * n : n < 1000000 ? 2 * n + 64 : n;
   double* x = doubles(count);
   double* y = doubles(count);
   for (long i = 0; i < count; i++) x[i] = 1 + 1e-3 * (next_random() % 1000);
+  if (strcmp(argv[1], "thermal") == 0) {
+    for (long i = 0; i < 2 * n; i++) ((float*)x)[i] = 1.25F;
+  }
   cells = malloc(n * sizeof *cells);
   for (long i = 0; i < n; i++) {
 #ifdef CURED

@@ -33,6 +33,7 @@ struct Core {
   unsigned bit;
   FrontEnd front_end;
   const char* lane_crossing_opcodes = "";
+  const char* widening_load_opcodes = "";
 };
 
 // None fuses with both a constant and a memory operand, or when it writes to memory.
@@ -55,7 +56,7 @@ constexpr auto cores = std::to_array<Core>({
     {"lunarlake", golden_cove, {intel_fusing, true, 5250, 32, 8}},
     {"znver1", zen1, {compares, false, 2048, 16, 4, 64}},
     {"znver2", zen2, {compares, false, 4096, 16, 4, 64}},
-    {"znver3", zen3, {zen3_fusing, false, 4096, 16, 4, 64}, zen3_lane_crossing},
+    {"znver3", zen3, {zen3_fusing, false, 4096, 16, 4, 64}, zen3_lane_crossing, "VCVT@(PS|DQ)2PDYrm"},
     {"znver4", zen4, {zen3_fusing, false, 6750, 16, 4, 64}},
     {"znver5", zen5, {zen3_fusing, false, 6144, 32, 4}},
     {"a64fx", a64fx, {}},
@@ -263,6 +264,7 @@ Corrections::Corrections(std::string_view cpu_name, std::string_view model_name)
   if (core != cores.end()) {
     front_end_ = core->front_end;
     lane_crossing_opcodes_ = core->lane_crossing_opcodes;
+    widening_load_opcodes_ = core->widening_load_opcodes;
   }
   const unsigned bit = core == cores.end() ? unlisted : core->bit;
   for (const Row& row : rows)

@@ -34,6 +34,8 @@ class Corrections {
   const FrontEnd& front_end() const { return front_end_; }
   /// A pattern for the opcodes that take turns on one unit between the halves of a vector.
   const char* lane_crossing_opcodes() const { return lane_crossing_opcodes_; }
+  /// A pattern for the conversions whose load fills both halves, so that they do half the work in the tables.
+  const char* widening_load_opcodes() const { return widening_load_opcodes_; }
   const Correction& operator[](CostClass of) const {
     return table_[static_cast<std::size_t>(of.kind)][width_index(of.bits)];
   }
@@ -44,6 +46,7 @@ class Corrections {
  private:
   FrontEnd front_end_;
   const char* lane_crossing_opcodes_ = "";
+  const char* widening_load_opcodes_ = "";
   std::array<std::array<Correction, class_widths.size()>, kind_count> table_;
 };
 

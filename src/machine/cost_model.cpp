@@ -217,6 +217,8 @@ Cost CostModel::cost(const std::optional<TableRow>& row, const Shape& shape) con
   if (cost.kind == fp_fused && corrections_[{store_beside_fused}].cycles)
     cost.work.push_back({fused_operands_, throughput_cycles(cost.work)});
   if (matches(corrections_.lane_crossing_opcodes(), table.opcode)) cost.work.push_back({lane_crossing_, 1});
+  if (matches(corrections_.widening_load_opcodes(), table.opcode))
+    for (PortUse& use : cost.work) use.cycles /= 2;
   return cost;
 }
 

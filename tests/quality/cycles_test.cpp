@@ -170,6 +170,11 @@ TEST(Cycles, TellsAReductionFromARecurrence) {
   EXPECT_EQ(kind(stepping("0", "8")), DependencyKind::recurrence);
 }
 
+TEST(Cycles, Zen3WidensTwoVectorsACycleFromMemoryAndOneFromARegister) {
+  EXPECT_DOUBLE_EQ(TimedLoop(".rept 8; vcvtps2pd (%rdi),%ymm0; .endr", "znver3").estimate().bounds.ports, 4);
+  EXPECT_DOUBLE_EQ(TimedLoop(".rept 8; vcvtps2pd %xmm1,%ymm0; .endr", "znver3").estimate().bounds.ports, 8);
+}
+
 TEST(WhatIf, AScalarTriadGainsAllLanesOnlyIfItsAccessesAreVectorizedToo) {
   const CycleEstimate estimate = TimedLoop(triad).estimate();
   EXPECT_DOUBLE_EQ(estimate.cycles_if_fully_vectorized, estimate.bounds.cycles() / 8);
