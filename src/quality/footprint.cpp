@@ -53,10 +53,13 @@ std::optional<Walk> walk_of(const Sweeps& sweeps, unsigned line_bytes) {
                        std::ranges::max(sweeps.ranges, {}, &ByteRange::end).end};
   std::vector<ByteRange> columns;
   for (const ByteRange& range : sweeps.ranges) {
-    const std::uint64_t column = (range.begin - hull.begin) % sweeps.step_bytes;
-    columns.push_back({column, column + line_bytes});
+    // One byte stands for its line, so that a neighbour does not count as the same column seen again.
+    const std::uint64_t column = (range.begin - hull.begin) % sweeps.step_bytes / line_bytes * line_bytes;
+    columns.push_back({column, column + 1});
   }
-  return Walk{sweeps.step_bytes, hull, extrapolate(columns).value_or(columns)};
+  columns = extrapolate(columns).value_or(columns);
+  for (ByteRange& column : columns) column.end += line_bytes - 1;
+  return Walk{sweeps.step_bytes, hull, std::move(columns)};
 }
 
 /// Whether they walk the same array in step, as the copies of one access in an unrolled loop do.

@@ -83,6 +83,17 @@ TEST(ObservedStride, CanComeFromTheEnclosingLoop) {
   EXPECT_FALSE(kernel.observed().trip_count);
 }
 
+TEST(Footprint, NeighbouringColumnsAreNotOneColumnSeenAgain) {
+  constexpr std::uint64_t side = 1500;
+  Kernel kernel(
+      "xor %eax,%eax; top: addsd (%rdi),%xmm0; add %rsi,%rdi; inc %rax; cmp %rdx,%rax; jne top; ret");
+  for (std::uint64_t pair = 0; pair < side; pair += 30) {
+    for (const std::uint64_t column : {pair, pair + 8})
+      kernel.snapshot("top", {{"rdi", array + 8 * column}, {"rsi", 8 * side}, {"rax", 0}, {"rdx", side}});
+  }
+  EXPECT_NEAR(kernel.observed().footprint_bytes.value_or(0), 8 * side * side, 0.05 * 8 * side * side);
+}
+
 TEST(TripCount, IsExactFromOneSnapshotAnywhereInAnyIteration) {
   for (const auto& [label, counter] : {std::pair{"top", 0}, {"step", 776}, {"test", 1}, {"close", 777}}) {
     Kernel kernel(walk);

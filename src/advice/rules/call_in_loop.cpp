@@ -156,6 +156,14 @@ Finding inline_own_function(const HotCode& code, const Forecast& forecast, const
       .speedup = speedup};
 }
 
+/// The unit of the shares. Unlike a rate, it may rest on few samples: their error cancels in a ratio.
+std::optional<double> own_cycles_of(const HotCode& code) {
+  const std::optional<profile::Counted>& counted = code.figures.counted;
+  if (!counted || counted->iterations == 0 || !code.profile.calibration) return std::nullopt;
+  return code.timing.times.cpu_time_s * code.profile.calibration->clock_hz /
+         static_cast<double>(counted->iterations);
+}
+
 Finding allocate_outside(const HotCode& code, const Forecast& forecast,
                          std::span<const Callee* const> callees) {
   const auto allocates = [](const Callee* callee) { return is_allocator(callee->category, callee->name); };
@@ -167,7 +175,7 @@ Finding allocate_outside(const HotCode& code, const Forecast& forecast,
   if (all.callees - kept.callees <= 0.1 * (all.own + all.callees)) return std::nullopt;
   // A short loop runs in the shadow of its callees, so it has fewer samples than it will need without them.
   const double needed = without_calls(code, forecast, {}).cycles() + kept.calls * call_cycles;
-  const double own = std::max(1.0, needed / forecast.measured_cycles().value_or(needed));
+  const double own = std::max(1.0, needed / own_cycles_of(code).value_or(needed));
   return Proposal{
       .title = "Allocate outside the loop",
       .cure = std::ranges::any_of(callees, is_eigens)
