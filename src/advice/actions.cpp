@@ -102,12 +102,12 @@ std::string further_flags(const profile::Profile& profile, std::span<const Membe
   std::vector<std::string> named = members.front().advice->flags_with_edit;
   std::string sentences;
   for (const Member& member : members) {
-    std::string flags;
+    std::vector<std::string> flags;
     for (const std::string& flag : member.advice->flags_with_edit) {
-      if (std::ranges::count(named, flag) == 0)
-        flags += (flags.empty() ? "" : " ") + named.emplace_back(flag);
+      if (std::ranges::count(named, flag) == 0) flags.push_back(named.emplace_back(flag));
     }
-    if (!flags.empty()) sentences += fmt::format(" {} needs `{}` too.", place_of(profile, member), flags);
+    if (!flags.empty())
+      sentences += fmt::format(" {} needs `{}` too.", place_of(profile, member), join(flags, " "));
   }
   return sentences;
 }

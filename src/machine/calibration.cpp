@@ -9,6 +9,7 @@
 
 #include "machine/cpu.h"
 #include "machine/measure.h"
+#include "machine/timing.h"
 #include "machine/vector_math.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -43,8 +44,6 @@ std::vector<MemoryLevel> levels_of(const Topology& topology) {
   levels.push_back({.name = "memory", .sharing_cores = static_cast<unsigned>(topology.cores.size())});
   return levels;
 }
-
-void keep_least(double& best, double measured) { best = best == 0 ? measured : std::min(best, measured); }
 
 void measure_one_core(const HostKernels& kernels, const Topology& topology, CoreTrials& core,
                       Calibration& calibration) {

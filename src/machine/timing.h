@@ -34,4 +34,9 @@ double best_seconds_of(double budget_s, Work&& work) {
   return best_s;
 }
 
+/// `best` is 0 until something is measured.
+inline void keep_least(double& best, double measured) {
+  best = best == 0 ? measured : std::min(best, measured);
+}
+
 }  // namespace loopglass::machine

@@ -68,12 +68,11 @@ struct Trial {
 };
 
 template <class Pass>
-void keep_least_ns(double& least_ns, Pass pass) {
+double element_ns(Pass pass) {
   const double seconds = best_seconds_of(trials_s, [&] {
     for (int made = 0; made < passes; ++made) pass();
   });
-  const double element_ns = 1e9 * seconds / (passes * elements);
-  least_ns = least_ns == 0 ? element_ns : std::min(least_ns, element_ns);
+  return 1e9 * seconds / (passes * elements);
 }
 
 template <class Real>
@@ -86,8 +85,8 @@ void measure(void* library, std::string_view suffix, std::map<std::string, Routi
     void* scalar = dlsym(library, name.c_str());
     void* vector = dlsym(library, twin.c_str());
     if (scalar == nullptr || vector == nullptr) return;
-    keep_least_ns(costs[name].scalar_ns, [&] { trial.run_scalar(scalar); });
-    keep_least_ns(costs[name].vector_ns, [&] { trial.run_vector(vector); });
+    keep_least(costs[name].scalar_ns, element_ns([&] { trial.run_scalar(scalar); }));
+    keep_least(costs[name].vector_ns, element_ns([&] { trial.run_vector(vector); }));
   };
   for (const std::string_view routine : of_one_argument) time(routine, "v");
   for (const std::string_view routine : of_two_arguments) time(routine, "vv");
