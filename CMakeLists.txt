@@ -11,7 +11,20 @@ include(cmake/Precompile.cmake)
 include(cmake/Modules.cmake)
 
 # In dependency order: a folder may use only those before it.
-foreach(folder agent support experiment binary isa flow machine quality record count import profile advice report workflow cli)
+set(source_folders
+  support parallel
+  experiment
+  code/binary code/isa code/flow
+  machine
+  collect/agent collect/launch collect/sample collect/count collect/import
+  analysis/dataflow analysis/pipeline analysis/observed analysis/quality
+  analysis/profile analysis/profile_builder analysis/compare
+  advice
+  report
+  maqao
+  workflow
+  cli)
+foreach(folder IN LISTS source_folders)
   add_subdirectory(src/${folder})
 endforeach()
 include(cmake/Install.cmake)

@@ -4,7 +4,7 @@
 
 #include <ctime>
 
-#include "flow/function_flow.h"
+#include "code/flow/function_flow.h"
 
 using namespace loopglass;
 

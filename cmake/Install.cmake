@@ -1,4 +1,4 @@
-# What `cmake --install` and the packages hold. The agents are installed by src/agent.
+# What `cmake --install` and the packages hold. The agents are installed by src/collect/agent.
 
 # The tarball puts its libraries in this folder. An RPATH, unlike a RUNPATH, serves their dependencies too, and
 # comes before the LD_LIBRARY_PATH that a cluster's modules set.

@@ -7,20 +7,24 @@ target_link_libraries(harness PUBLIC loopglass_support GTest::gmock GTest::gtest
 # Test code is not worth optimizing: it doubles the time to compile it.
 target_compile_options(harness PUBLIC -O0)
 
-# tests/NAME holds the unit tests of src/NAME.
+# tests/FOLDER holds the unit tests of src/FOLDER.
 add_custom_target(unit_tests)
-file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*)
-foreach(folder IN LISTS folders)
+foreach(folder IN LISTS source_folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  cmake_path(GET folder FILENAME name)
   if(sources)
-    add_executable(${folder}_tests ${sources})
-    target_link_libraries(${folder}_tests PRIVATE loopglass_${folder} harness)
-    loopglass_use_precompiled(${folder}_tests tests)
-    add_dependencies(unit_tests ${folder}_tests)
-    add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
-    set_tests_properties(${folder} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1;LOOPGLASS_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
+    add_executable(${name}_tests ${sources})
+    target_link_libraries(${name}_tests PRIVATE loopglass_${name} harness)
+    loopglass_use_precompiled(${name}_tests tests)
+    add_dependencies(unit_tests ${name}_tests)
+    add_test(NAME ${name} COMMAND ${name}_tests --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1;LOOPGLASS_SOURCE_DIR=${PROJECT_SOURCE_DIR}")
   endif()
 endforeach()
+
+# What these need to make their input.
+target_link_libraries(advice_tests PRIVATE loopglass_profile_builder)
+target_link_libraries(report_tests PRIVATE loopglass_profile_builder)
 
 if(LOOPGLASS_FUZZ)
   add_subdirectory(fuzz)

@@ -8,7 +8,7 @@
 
 #include "advice/page_faults.h"
 #include "advice/phrases.h"
-#include "profile/places.h"
+#include "analysis/profile/places.h"
 #include "support/text.h"
 
 namespace loopglass::advice {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
 namespace loopglass::advice {
 

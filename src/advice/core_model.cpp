@@ -9,7 +9,7 @@ namespace {
 
 using isa::Instruction;
 using isa::Operation;
-using quality::Vectorize;
+using pipeline::Vectorize;
 
 /// To choose among a vector loop's versions and to leave it, on each entry.
 constexpr double vector_entry_cycles = 6;
@@ -68,10 +68,10 @@ FusedPath fuse(std::span<const Instruction* const> path) {
 /// The share of the longest carried dependency that is left. An add that takes its product from elsewhere
 /// gets slower, so compilers leave it alone in a sum.
 double chain_share_after(const HotCode& code, std::span<const Fusion> fusions) {
-  const quality::CycleEstimate& estimate = code.quality.estimate;
+  const pipeline::CycleEstimate& estimate = code.quality.estimate;
   const machine::Cpu& cpu = *code.module.cpu;
   const machine::Cost* fused = cpu.cost({machine::Kind::fp_fused});
-  if (fused == nullptr || estimate.dependency_kind != quality::DependencyKind::recurrence) return 1;
+  if (fused == nullptr || estimate.dependency_kind != pipeline::DependencyKind::recurrence) return 1;
   const auto latency_in_chain = [&](const Instruction* instruction) {
     return std::ranges::count(estimate.critical_dependency, instruction->address) > 0
                ? cpu.cost(*instruction).latency
@@ -85,12 +85,12 @@ double chain_share_after(const HotCode& code, std::span<const Fusion> fusions) {
   return cycles / estimate.bounds.dependency;
 }
 
-quality::CycleBounds bounds_if(const HotCode& code, quality::LoopChange change,
-                               std::span<const Instruction* const> path, bool with_alignments = true) {
+pipeline::CycleBounds bounds_if(const HotCode& code, pipeline::LoopChange change,
+                                std::span<const Instruction* const> path, bool with_alignments = true) {
   if (with_alignments && code.loop != nullptr && code.loop->observed)
     change.alignments_bytes = &code.loop->observed->alignments_bytes;
-  return quality::cycles_if(change, path, code.is_innermost(), *code.module.cpu,
-                            code.module.decoder->convention());
+  return pipeline::cycles_if(change, path, code.is_innermost(), *code.module.cpu,
+                             code.module.decoder->convention());
 }
 
 /// LLVM unrolls a small loop once that pays, which spreads the cost of closing it.
@@ -110,7 +110,7 @@ double path_cycles_if(const HotCode& code, const CoreChange& change,
                       std::span<const Instruction* const> whole_path) {
   // Short rows that merge into one long one start where their array does.
   const bool keeps_its_starts = !change.unrolled_away;
-  quality::CycleBounds bounds = bounds_if(code, change.loop, whole_path, keeps_its_starts);
+  pipeline::CycleBounds bounds = bounds_if(code, change.loop, whole_path, keeps_its_starts);
   double dependency = bounds.dependency;
   // A path that has lost instructions is good for throughput only, as its registers no longer connect.
   std::vector<const Instruction*> path(whole_path.begin(), whole_path.end());
@@ -138,7 +138,7 @@ double with_remainder(const HotCode& code, const CoreChange& change, double cycl
       code.vector_bits() > 0
           ? 0
           : vector_entry_cycles +
-                (code.carried() == quality::Carried::floating_reduction ? lane_sum_cycles : 0);
+                (code.carried() == dataflow::Carried::floating_reduction ? lane_sum_cycles : 0);
   return std::lerp(cycles, code.quality.cycles, left / *trips) + entry_cycles / *code.trips();
 }
 
@@ -180,7 +180,7 @@ CoreChange vectorized_for_this_cpu(const HotCode& code) {
 CoreChange vectorized_by_present_flags(const HotCode& code) {
   const Toolchain& toolchain = code.toolchain;
   const bool may_reorder =
-      code.carried() != quality::Carried::floating_reduction || toolchain.is_on(Switch::reorder_sums);
+      code.carried() != dataflow::Carried::floating_reduction || toolchain.is_on(Switch::reorder_sums);
   if (!toolchain.is_on(Switch::vectorize) || toolchain.flag_against_vectors() || !may_reorder ||
       !iterations_are_independent(code))
     return {};
@@ -191,7 +191,7 @@ bool steps_over_records(const HotCode& code) {
   const double elements = std::min(code.quality.elements_per_iteration.value_or(1), most_unrolling);
   double in_records = 0;
   double moving = 0;
-  for (const quality::Stream& stream : code.quality.streams) {
+  for (const dataflow::Stream& stream : code.quality.streams) {
     if (!stream.step_bytes || *stream.step_bytes == 0) continue;
     const auto accesses = static_cast<double>(stream.accesses.size());
     moving += accesses;
@@ -203,11 +203,11 @@ bool steps_over_records(const HotCode& code) {
 }
 
 bool iterations_are_independent(const HotCode& code) {
-  if (!code.is_innermost() || code.quality.partial || code.carried() == quality::Carried::recurrence)
+  if (!code.is_innermost() || code.quality.partial || code.carried() == dataflow::Carried::recurrence)
     return false;
   // Two iterations may store through the same index.
-  const bool scatters = std::ranges::any_of(code.quality.streams, [](const quality::Stream& stream) {
-    return stream.stores && stream.stride == quality::Stride::indirect;
+  const bool scatters = std::ranges::any_of(code.quality.streams, [](const dataflow::Stream& stream) {
+    return stream.stores && stream.stride == dataflow::Stride::indirect;
   });
   return !scatters && !code.has(Operation::atomic) && !has_early_exit(code);
 }

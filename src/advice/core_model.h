@@ -6,7 +6,7 @@
 namespace loopglass::advice {
 
 struct CoreChange {
-  quality::LoopChange loop;
+  pipeline::LoopChange loop;
   bool native_cpu = false;                // Code for any x86-64 gets fused multiply-adds and three operands.
   bool values_stay_in_registers = false;  // None is copied, and constants are loaded before the loop.
   /// It is short, and merges into the loop around it: it has no branch of its own, and its chains overlap.

@@ -85,8 +85,8 @@ std::string verdict_on(const HotCode& code, const Forecast& forecast) {
   }
   if (!can_rebuild(code)) return "Its code cannot be changed from your build." + fewer_calls;
   if (quality.partial) return "Some of its instructions could not be interpreted, so no advice is given.";
-  if (code.is_innermost() && quality.bottleneck == quality::Bottleneck::dependency &&
-      quality.estimate.dependency_kind == quality::DependencyKind::recurrence) {
+  if (code.is_innermost() && quality.bottleneck == pipeline::Bottleneck::dependency &&
+      quality.estimate.dependency_kind == pipeline::DependencyKind::recurrence) {
     return fmt::format(
         "It is a true recurrence: each iteration waits {} for the previous one's result{}, so it cannot "
         "be vectorized. "
@@ -96,7 +96,7 @@ std::string verdict_on(const HotCode& code, const Forecast& forecast) {
   }
   if (forecast.waits_for_memory())
     return fmt::format("It runs at the pace of {}.{}", level_phrase(forecast.level_name()), fewer_calls);
-  if (quality.bottleneck == quality::Bottleneck::divider) {
+  if (quality.bottleneck == pipeline::Bottleneck::divider) {
     return fmt::format(
         "It runs at the pace of the divider, with divisions and square roots ({} an iteration). Only a "
         "formula with fewer would help.",

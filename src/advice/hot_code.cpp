@@ -4,7 +4,7 @@
 #include <set>
 
 #include "advice/phrases.h"
-#include "profile/places.h"
+#include "analysis/profile/places.h"
 
 namespace loopglass::advice {
 
@@ -57,14 +57,14 @@ unsigned HotCode::element_bits() const {
   if (quality.flops > 0)
     return quality.flop_mix.single_precision > quality.flop_mix.double_precision ? 32 : 64;
   std::uint32_t bytes = 0;
-  for (const quality::Stream& stream : quality.streams) {
-    if (stream.stride != quality::Stride::zero) bytes = std::max(bytes, stream.element_bytes);
+  for (const dataflow::Stream& stream : quality.streams) {
+    if (stream.stride != dataflow::Stride::zero) bytes = std::max(bytes, stream.element_bytes);
   }
   return bytes == 0 ? 64 : 8 * std::min(bytes, 8U);
 }
 
-quality::Carried HotCode::carried() const {
-  return quality.dependences ? quality.dependences->carried : quality::Carried::recurrence;
+dataflow::Carried HotCode::carried() const {
+  return quality.dependences ? quality.dependences->carried : dataflow::Carried::recurrence;
 }
 
 std::optional<double> HotCode::trips() const {

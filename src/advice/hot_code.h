@@ -32,7 +32,7 @@ struct HotCode {
   /// The width of its vector arithmetic, or without arithmetic of its accesses; 0 if it is scalar.
   unsigned vector_bits() const;
   unsigned element_bits() const;
-  quality::Carried carried() const;
+  dataflow::Carried carried() const;
   /// Iterations of the machine loop an entry: counted, or else estimated from the registers.
   std::optional<double> trips() const;
   /// The same in iterations of the source loop.

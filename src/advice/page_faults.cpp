@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "advice/phrases.h"
-#include "profile/places.h"
+#include "analysis/profile/places.h"
 #include "support/text.h"
 
 namespace loopglass::advice {

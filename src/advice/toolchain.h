@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
 namespace loopglass::advice {
 

@@ -7,8 +7,8 @@
 namespace loopglass::advice {
 namespace {
 
-using quality::Stream;
-using quality::Stride;
+using dataflow::Stream;
+using dataflow::Stride;
 
 constexpr double page_bytes = 4096;
 constexpr double unlimited = std::numeric_limits<double>::infinity();
@@ -24,7 +24,7 @@ double copies_of(const HotCode& code, const Stream& stream) {
 double distinct_share(const HotCode& code, bool contiguous) {
   if (code.loop == nullptr || !code.loop->observed || !code.loop->observed->footprint_bytes) return 1;
   // Streams with gaps may share an array and still touch different lines of it.
-  const quality::StrideCounts& strides = code.quality.strides;
+  const dataflow::StrideCounts& strides = code.quality.strides;
   const auto is_field = [&](const Stream& stream) {
     return wastes_lines(code, stream) && element_step_bytes(code, stream) <= longest_structure_bytes;
   };

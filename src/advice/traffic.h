@@ -21,10 +21,10 @@ struct Traffic {
 };
 
 /// Whether a stream uses less than half of the cache lines that it touches.
-bool wastes_lines(const HotCode& code, const quality::Stream& stream);
+bool wastes_lines(const HotCode& code, const dataflow::Stream& stream);
 
 /// The step of a stream whose step is known, from one iteration of the source loop to the next.
-double element_step_bytes(const HotCode& code, const quality::Stream& stream);
+double element_step_bytes(const HotCode& code, const dataflow::Stream& stream);
 
 /// The share of the bytes of its large arrays that one call of its loop nest reads more than once.
 double repeated_share(const HotCode& code, double large_bytes);

@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "cli/command.h"
-#include "record/program.h"
+#include "collect/launch/program.h"
 #include "support/error.h"
 
 namespace loopglass::cli {
@@ -63,7 +63,7 @@ int run(const Command& command, const std::vector<std::string>& arguments) {
       return exit_status::done;
     }
     return command.run();
-  } catch (const record::ProgramError& error) {
+  } catch (const launch::ProgramError& error) {
     return complain(error.what(), error.status());
   } catch (const std::bad_alloc&) {
     return complain("Out of memory.", failure);

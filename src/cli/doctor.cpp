@@ -3,27 +3,27 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "collect/sample/diagnosis.h"
+#include "collect/sample/event_names.h"
+#include "collect/sample/events.h"
+#include "collect/sample/host.h"
 #include "machine/cpu.h"
-#include "record/diagnosis.h"
-#include "record/event_names.h"
-#include "record/events.h"
-#include "record/host.h"
 #include "support/text.h"
 
 namespace loopglass::cli {
 namespace {
 
 void print_events() {
-  for (const std::string& name : record::available_events()) fmt::print("{}\n", name);
-  if (!record::has_hardware_counters()) return;
-  for (const std::string& name : record::native_event_names()) fmt::print("{}\n", name);
+  for (const std::string& name : sample::available_events()) fmt::print("{}\n", name);
+  if (!sample::has_hardware_counters()) return;
+  for (const std::string& name : sample::native_event_names()) fmt::print("{}\n", name);
 }
 
 void print_diagnosis() {
-  const experiment::Host host = record::describe_host();
+  const experiment::Host host = sample::describe_host();
   fmt::print("{} ({}), {}, Linux {}\n\n", machine::host_cpu_name(), name_of(host.architecture),
              counted_noun(host.physical_cores, "core"), host.kernel);
-  for (const auto& [name, works, detail] : record::diagnose())
+  for (const auto& [name, works, detail] : sample::diagnose())
     fmt::print("{:<4}{}\n    {}\n", works ? "yes" : "no", name, detail);
 }
 

@@ -1,7 +1,7 @@
 #include <memory>
 
 #include "cli/commands.h"
-#include "import/perf_data.h"
+#include "collect/import/perf_data.h"
 #include "machine/cpu.h"
 #include "support/error.h"
 #include "support/text.h"

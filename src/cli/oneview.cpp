@@ -1,4 +1,4 @@
-#include "import/oneview.h"
+#include "maqao/oneview.h"
 
 #include <algorithm>
 #include <array>
@@ -7,9 +7,9 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "collect/launch/child.h"
+#include "collect/launch/program.h"
 #include "experiment/folder.h"
-#include "record/child.h"
-#include "record/program.h"
 #include "support/error.h"
 #include "workflow/messages.h"
 
@@ -17,7 +17,7 @@
 namespace loopglass::cli {
 namespace {
 namespace fs = std::filesystem;
-using import::OneviewJob;
+using maqao::OneviewJob;
 using Words = std::vector<std::string>;
 
 Words operator+(Words words, const Words& more) {
@@ -33,7 +33,7 @@ void print_help() {
   fmt::print(
       "Run a command line that was written for MAQAO's ONE View.\n"
       "Usage: loopglass oneview [OPTIONS] -- PROGRAM...\n\nOptions:\n");
-  for (const import::OneviewOption& option : import::oneview_options())
+  for (const maqao::OneviewOption& option : maqao::oneview_options())
     fmt::print("  {:<36}{}\n",
                fmt::format("{}{}{}", option.names, option.value_name.empty() ? "" : "=", option.value_name),
                option.help);
@@ -83,9 +83,9 @@ int record_ranks(const OneviewJob& job, const Words& record_arguments) {
   for (const auto& [name, value] : job.environment)
     setting_variables.push_back(fmt::format("{}={}", name, value));
   if (job.environment.empty()) setting_variables.clear();
-  record::Child launcher(job.launcher + setting_variables +
+  launch::Child launcher(job.launcher + setting_variables +
                              Words{fs::read_symlink("/proc/self/exe"), "record"} + record_arguments,
-                         record::current_environment());
+                         launch::current_environment());
   launcher.start();
   return launcher.wait().exit_status;
 }
@@ -111,8 +111,8 @@ int profile(OneviewJob job) {
     if (::setenv(name.c_str(), value.c_str(), 1) != 0) fail_with_errno("Cannot set the variable {}", name);
   enter_run_directory(job);
   // A mistyped command must not cost the experiment that --replace removes.
-  record::find_program(job.program.front());
-  if (!job.launcher.empty()) record::find_program(job.launcher.front());
+  launch::find_program(job.program.front());
+  if (!job.launcher.empty()) launch::find_program(job.launcher.front());
   make_way(job);
   const Words recording =
       Words{"-o", job.folder} + option_if_set("--name", job.name) + Words{"--"} + job.program;
@@ -136,7 +136,7 @@ int run_oneview(const Words& arguments) {
     print_help();
     return exit_status::done;
   }
-  OneviewJob job = import::parse_oneview(arguments);
+  OneviewJob job = maqao::parse_oneview(arguments);
   for (const std::string& warning : job.warnings) workflow::warn(warning);
   if (job.folder.empty()) job.folder = dated_folder();
   if (!job.inputs.empty()) return compare(job);
@@ -146,7 +146,7 @@ int run_oneview(const Words& arguments) {
 /// For the man page and completion only: the arguments are parsed by import/oneview.h.
 std::vector<Option> described_options() {
   std::vector<Option> options;
-  for (const import::OneviewOption& option : import::oneview_options())
+  for (const maqao::OneviewOption& option : maqao::oneview_options())
     options.push_back({.names = std::string(option.names),
                        .value_name = std::string(option.value_name),
                        .help = std::string(option.help)});

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/instruction.h"
+#include "code/isa/instruction.h"
 #include "machine/calibration.h"
 #include "machine/corrections.h"
 #include "machine/llvm_tables.h"

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/instruction.h"
+#include "code/isa/instruction.h"
 #include "machine/calibration.h"
 #include "machine/corrections.h"
 #include "machine/cost.h"

@@ -15,7 +15,7 @@
 #include <bit>
 #include <set>
 
-#include "isa/disassembler.h"
+#include "code/isa/disassembler.h"
 #include "support/error.h"
 
 namespace loopglass::machine {

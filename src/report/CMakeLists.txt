@@ -1,4 +1,5 @@
-loopglass_module(report USES support experiment binary isa flow machine quality profile advice)
+loopglass_module(report USES support parallel experiment binary isa flow machine dataflow pipeline observed quality profile
+  compare advice)
 target_link_libraries(loopglass_report PUBLIC nlohmann_json::nlohmann_json)
 
 find_package(ZLIB REQUIRED)

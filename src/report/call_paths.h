@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
 // What the exports of call paths share.
 namespace loopglass::report {

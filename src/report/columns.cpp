@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "profile/places.h"
+#include "analysis/profile/places.h"
 #include "report/column_builder.h"
 #include "report/wording.h"
 #include "support/text.h"
@@ -139,7 +139,7 @@ FigureColumns counted_columns(const Report& report) {
 }
 
 void add_observed(const ColumnGroup<Loop, Loop>& loop) {
-  using quality::Observed;
+  using observed::Observed;
   const auto observed = loop.within("observed.", &Loop::observed);
   observed.add("strides_bytes", "Strides", Unit::text,
                "The step in bytes of each moving stream, from the code or the sampled registers.",

@@ -28,7 +28,7 @@ Json numbers(std::initializer_list<std::pair<const char*, double>> figures) {
 
 std::string hex(LinkAddress address) { return fmt::format("{:#x}", address.value); }
 
-Json stream_json(const quality::Stream& stream) {
+Json stream_json(const dataflow::Stream& stream) {
   return {{"address", stream.address},
           {"stride", name_of(stream.stride)},
           {"step_bytes", or_null(stream.step_bytes)},
@@ -64,8 +64,8 @@ void add_quality_detail(Json& json, const quality::Quality& quality) {
                               {"square_root", flops.square_root},
                               {"single_precision", flops.single_precision},
                               {"double_precision", flops.double_precision}});
-  const quality::CycleEstimate& estimate = quality.estimate;
-  const quality::CycleBounds& bounds = estimate.bounds;
+  const pipeline::CycleEstimate& estimate = quality.estimate;
+  const pipeline::CycleBounds& bounds = estimate.bounds;
   json["cycle_bounds"] = numbers({{"front_end", bounds.front_end},
                                   {"ports", bounds.ports},
                                   {"divider", bounds.divider},

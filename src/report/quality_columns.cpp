@@ -35,7 +35,7 @@ void add_vectorization(const QualityGroup& group) {
 }
 
 void add_streams(const QualityGroup& group) {
-  using quality::StrideCounts;
+  using dataflow::StrideCounts;
   const auto strides = group.within("strides.", &Quality::strides);
   strides.add("zero", "Stride 0", Unit::number, "Streams whose address does not change.",
               &StrideCounts::zero);

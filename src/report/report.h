@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "advice/advice.h"
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
 namespace loopglass::report {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "profile/places.h"
+#include "analysis/profile/places.h"
 #include "report/text_tables.h"
 #include "report/wording.h"
 #include "support/text.h"

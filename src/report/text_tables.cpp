@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "profile/places.h"
+#include "analysis/profile/places.h"
 #include "report/unknowns.h"
 #include "report/wording.h"
 #include "support/text.h"
@@ -77,14 +77,14 @@ std::vector<const Loop*> hot_loops(const Profile& profile, std::size_t most) {
   return loops;
 }
 
-std::string trips_of(const quality::Observed& observed) {
+std::string trips_of(const observed::Observed& observed) {
   if (!observed.trip_count) return "";
   return (observed.trip_count_is_exact ? "" : "estimated ") +
          mean_count(*observed.trip_count < 100 ? *observed.trip_count : std::round(*observed.trip_count));
 }
 
 std::string footprint_of(const Loop& loop) {
-  const quality::Observed& observed = *loop.observed;
+  const observed::Observed& observed = *loop.observed;
   if (!observed.footprint_bytes) return "";
   return fmt::format("{} {}{}", observed.footprint_is_partial ? "at least" : "estimated",
                      readable_bytes(static_cast<double>(*observed.footprint_bytes)),
@@ -192,7 +192,7 @@ void print_analyzed_loops(Terminal& terminal, const Report& report) {
   std::vector<TableRow> rows;
   for (const Loop& loop : profile.loops) {
     const quality::Quality& quality = *loop.quality;
-    const quality::StrideCounts& strides = quality.strides;
+    const dataflow::StrideCounts& strides = quality.strides;
     rows.push_back(
         {{std::to_string(loop.id), place_of(profile, loop), profile.functions[loop.function].name,
           std::string(name_of(loop.level)), whole_percent(quality.vectorization_ratio_pct),

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "profile/counted.h"
-
 namespace loopglass::report {
 namespace {
 

@@ -22,11 +22,11 @@ std::string_view name_of(quality::Version version) {
   return pick(version, {"main", "peel", "tail", "alternate"});
 }
 
-std::string_view name_of(quality::Bottleneck bottleneck) {
+std::string_view name_of(pipeline::Bottleneck bottleneck) {
   return pick(bottleneck, {"front_end", "ports", "divider", "dependency"});
 }
 
-std::string_view name_of(quality::Stride stride) {
+std::string_view name_of(dataflow::Stride stride) {
   return pick(stride, {"zero", "one", "n", "unknown", "indirect"});
 }
 

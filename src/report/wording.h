@@ -3,15 +3,15 @@
 #include <string>
 #include <string_view>
 
-#include "profile/profile.h"
+#include "analysis/profile/profile.h"
 
 // The words that every format prints the same way.
 namespace loopglass::report {
 
 std::string_view name_of(profile::Level level);
 std::string_view name_of(quality::Version version);
-std::string_view name_of(quality::Bottleneck bottleneck);
-std::string_view name_of(quality::Stride stride);
+std::string_view name_of(pipeline::Bottleneck bottleneck);
+std::string_view name_of(dataflow::Stride stride);
 std::string_view name_of(quality::Weighting weighting);
 std::string_view name_of(experiment::Sampler sampler);
 

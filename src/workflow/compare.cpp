@@ -6,7 +6,7 @@
 #include <iostream>
 #include <utility>
 
-#include "profile/compare/placement.h"
+#include "analysis/compare/placement.h"
 #include "report/compare/wording.h"
 #include "report/compare/writers.h"
 #include "report/terminal.h"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/compare/comparison.h"
+#include "analysis/compare/comparison.h"
 #include "workflow/report.h"
 
 namespace loopglass::workflow {

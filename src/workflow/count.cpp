@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "count/counter_memory.h"
-#include "count/same_work.h"
-#include "count/tally.h"
+#include "collect/count/counter_memory.h"
+#include "collect/count/same_work.h"
+#include "collect/count/tally.h"
+#include "collect/launch/child.h"
+#include "collect/launch/launcher.h"
+#include "collect/launch/program.h"
 #include "experiment/counting_run.h"
-#include "record/child.h"
-#include "record/launcher.h"
-#include "record/program.h"
 #include "support/error.h"
 #include "workflow/count_targets.h"
 
@@ -26,7 +26,7 @@ void require_x86_64() {
 count::Plan plan_counting(const experiment::Experiment& experiment, std::vector<std::string> launchers,
                           const std::filesystem::path& program) {
   std::error_code ignored;
-  if (record::is_launcher(program.filename().string())) launchers.push_back(canonical(program, ignored));
+  if (launch::is_launcher(program.filename().string())) launchers.push_back(canonical(program, ignored));
   return count::make_plan(choose_count_targets(experiment), launchers);
 }
 
@@ -50,7 +50,7 @@ class Counting {
     memory_.emplace(plan_);
   }
 
-  void begin(record::Environment& environment, const Warn& warn) const {
+  void begin(launch::Environment& environment, const Warn& warn) const {
     memory_->attach_to(environment);
     if (!has_same_command(first_, second_))
       warn(
@@ -105,9 +105,9 @@ class Counting {
 int count(const std::filesystem::path& folder, const std::vector<std::string>& command, const Warn& warn) {
   require_x86_64();
   const auto experiment = experiment::Experiment::open(folder);
-  const std::filesystem::path program = record::find_program(command.at(0));
-  record::Environment environment = record::current_environment();
-  const std::optional<experiment::JobMember> member = record::member_at(record::find_job_place(environment));
+  const std::filesystem::path program = launch::find_program(command.at(0));
+  launch::Environment environment = launch::current_environment();
+  const std::optional<experiment::JobMember> member = launch::member_at(launch::find_job_place(environment));
   // What every rank would say, the first says alone.
   const Warn warn_once = [&](const std::string& sentence) {
     if (!member || member->rank == 0) warn(sentence);
@@ -122,7 +122,7 @@ int count(const std::filesystem::path& folder, const std::vector<std::string>& c
     warn(fmt::format("Rank {} runs without counting. {}", member->rank, error.what()));
   }
 
-  record::Child child(command, environment);
+  launch::Child child(command, environment);
   child.start();
   const int exit_status = child.wait().exit_status;
   if (!counting) return exit_status;

@@ -4,12 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "record/request.h"
+#include "collect/sample/request.h"
 #include "workflow/input.h"
 
 namespace loopglass::workflow {
 
-using record::Warn;
+using sample::Warn;
 
 /// Runs the program again, and adds exact counts of its hot code to the experiment. Returns its exit status.
 /// Throws only before it has started.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "binary/module.h"
-#include "profile/hot_functions.h"
+#include "analysis/profile_builder/hot_functions.h"
+#include "code/binary/module.h"
 #include "support/error.h"
 #include "support/text.h"
 

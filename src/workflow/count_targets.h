@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "count/target.h"
+#include "collect/count/target.h"
 #include "experiment/experiment.h"
 
 namespace loopglass::workflow {

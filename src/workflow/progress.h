@@ -3,7 +3,7 @@
 #include <chrono>
 #include <mutex>
 
-#include "profile/options.h"
+#include "analysis/profile_builder/options.h"
 
 namespace loopglass::workflow {
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "record/request.h"
+#include "collect/sample/request.h"
 
 namespace loopglass::workflow {
 
-using record::Recorded;
-using record::RecordRequest;
+using sample::Recorded;
+using sample::RecordRequest;
 
 /// Runs the program to its end, with warnings on standard error. Throws only before it has started.
 Recorded record(const RecordRequest& request);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "profile/build.h"
+#include "analysis/profile_builder/build.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "workflow/output.h"

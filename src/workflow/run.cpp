@@ -5,8 +5,8 @@
 
 #include <iostream>
 
+#include "collect/launch/launcher.h"
 #include "experiment/experiment.h"
-#include "record/launcher.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "workflow/count.h"
@@ -56,7 +56,7 @@ void count_and_calibrate(Recorded& recorded, const std::vector<std::string>& com
 Recorded run(const RunRequest& request) {
   check_request(request.report);
   if (!request.report.cpu.empty()) const machine::Cpu known(host_architecture, request.report.cpu);
-  const std::optional<record::JobPlace> place = record::find_job_place(record::current_environment());
+  const std::optional<launch::JobPlace> place = launch::find_job_place(launch::current_environment());
   InputMark input;
   if (request.count) {
     if (place && place->world_size != 1U) {

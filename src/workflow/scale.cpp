@@ -9,10 +9,10 @@
 #include <iostream>
 #include <sstream>
 
-#include "record/child.h"
-#include "record/launcher.h"
-#include "record/program.h"
-#include "record/recorder.h"
+#include "collect/launch/child.h"
+#include "collect/launch/launcher.h"
+#include "collect/launch/program.h"
+#include "collect/sample/recorder.h"
 #include "report/compare/writers.h"
 #include "support/text.h"
 #include "workflow/compare.h"
@@ -79,7 +79,7 @@ Words launcher_of(const ScaleRequest& request) {
   const bool places_ranks = std::ranges::any_of(request.record.command, [](const std::string& word) {
     return word.find("{ranks}") != std::string::npos;
   });
-  const bool has_own_launcher = record::is_launcher(file_name(request.record.command.front()));
+  const bool has_own_launcher = launch::is_launcher(file_name(request.record.command.front()));
   if (request.launcher.empty() && !request.ranks.empty() && !has_own_launcher)
     return {"mpirun", "-np", "{ranks}"};
   if (!request.ranks.empty() && request.launcher.find("{ranks}") == std::string::npos &&
@@ -119,7 +119,7 @@ fs::path folder_for(const fs::path& study, const Point& point, unsigned repeat) 
 fs::path make_study_folder(const RecordRequest& request) {
   fs::path folder =
       request.folder.empty()
-          ? record::unused_folder(fmt::format("loopglass-scale-{}", file_name(request.command.front())))
+          ? sample::unused_folder(fmt::format("loopglass-scale-{}", file_name(request.command.front())))
           : fs::path(request.folder);
   std::error_code error;
   fs::create_directories(folder, error);
@@ -131,19 +131,19 @@ fs::path make_study_folder(const RecordRequest& request) {
 
 void check(const ScaleRequest& request, const Words& launcher, const Point& first) {
   if (request.repeats == 0) fail("--repeat 0 makes no run. Give 1 or more.");
-  if (const auto place = record::find_job_place(record::current_environment());
+  if (const auto place = launch::find_job_place(launch::current_environment());
       place && place->world_size != 1U)
     fail("`scale` starts the jobs itself. Run it once, and name the launcher with --launcher.");
   RecordRequest record = request.record;
   record.command = filled_in(record.command, first);
-  record::check_usage(record);
-  if (!launcher.empty()) record::find_program(launcher.front());
+  sample::check_usage(record);
+  if (!launcher.empty()) launch::find_program(launcher.front());
 }
 
 int run_once(const Words& command, const Point& point) {
-  record::Environment environment = record::current_environment();
+  launch::Environment environment = launch::current_environment();
   if (point.threads) environment["OMP_NUM_THREADS"] = std::to_string(*point.threads);
-  record::Child child(command, environment);
+  launch::Child child(command, environment);
   child.start();
   const int status = child.wait().exit_status;
   return status == 0 && child.asked_to_stop() ? 128 + SIGINT : status;

@@ -11,10 +11,10 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
-foreach(folder agent support experiment record)
+foreach(folder support experiment collect/agent collect/launch collect/sample)
   add_subdirectory(${PROJECT_SOURCE_DIR}/src/${folder} ${folder})
 endforeach()
 
 add_executable(recorder recorder.cpp)
-target_link_libraries(recorder PRIVATE loopglass_record)
+target_link_libraries(recorder PRIVATE loopglass_sample)
 target_compile_options(loopglass-timer PRIVATE -O2)

@@ -120,7 +120,7 @@ TEST(MeasuredAdvice, AShortLoopsVersionsDoNotKeepTheLoopAroundItScalar) {
 TEST(MeasuredAdvice, VectorsThatWouldStraddleCacheLinesGainLess) {
   const auto gain_with = [](unsigned alignment_bytes) {
     Nest nest(scalar);
-    for (const quality::Stream& stream : nest.inner().quality->streams)
+    for (const dataflow::Stream& stream : nest.inner().quality->streams)
       for (const LinkAddress access : stream.accesses)
         nest.inner().observed->alignments_bytes[access] = alignment_bytes;
     return *nest.findings().recommendations.at(0).expected_speedup;

@@ -221,7 +221,7 @@ TEST(Advice, CountersSurviveACallThatSparesTheirRegisters) {
     void f(double* y, const double* x, long n) { for (long i = 0; i < n; i++) y[i] = g(x[i]); })",
                 "gcc -O2 -g");
   run.spend(run.add_thread(), run.in_loop("f", profile::Level::single), 0, 500);
-  const quality::StrideCounts strides = run.finish(500).loops.front().quality->strides;
+  const dataflow::StrideCounts strides = run.finish(500).loops.front().quality->strides;
   EXPECT_EQ(strides.one, 2);
   EXPECT_EQ(strides.unknown, 0);
 }

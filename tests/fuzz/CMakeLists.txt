@@ -31,8 +31,8 @@ endfunction()
 loopglass_fuzzer(experiment experiment
   experiment/chunks.cpp experiment/recording_reader.cpp experiment/sample_codec.cpp experiment/counts_sum.cpp)
 loopglass_fuzzer(perf_data import
-  import/perf_file.cpp import/perf_stream.cpp import/perf_timing.cpp record/perf_records.cpp)
-loopglass_fuzzer(configuration import import/oneview*.cpp)
-loopglass_fuzzer(unwind_tables record record/unwind/*.cpp experiment/elf_file.cpp)
+  collect/import/perf_file.cpp collect/import/perf_stream.cpp collect/import/perf_timing.cpp collect/sample/perf_records.cpp)
+loopglass_fuzzer(configuration maqao maqao/oneview*.cpp)
+loopglass_fuzzer(unwind_tables sample collect/sample/unwind/*.cpp experiment/elf_file.cpp)
 loopglass_fuzzer(jump_tables flow
-  binary/unwind_tables.cpp flow/jump_tables.cpp flow/evaluator.cpp flow/slices.cpp flow/sweep.cpp flow/blocks.cpp)
+  code/binary/unwind_tables.cpp code/flow/jump_tables.cpp code/flow/evaluator.cpp code/flow/slices.cpp code/flow/sweep.cpp code/flow/blocks.cpp)

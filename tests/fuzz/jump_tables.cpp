@@ -1,4 +1,4 @@
-#include "flow/function_flow.h"
+#include "code/flow/function_flow.h"
 #include "fuzzer.h"
 
 using namespace loopglass;

@@ -1,6 +1,6 @@
+#include "collect/sample/unwind/unwinder.h"
 #include "experiment/module_keeper.h"
 #include "fuzzer.h"
-#include "record/unwind/unwinder.h"
 
 using namespace loopglass;
 
@@ -9,12 +9,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const Bytes input(data, size);
   experiment::module_key(testing::MemoryFile(input).path());
   for (const Architecture architecture : {Architecture::x86_64, Architecture::aarch64}) {
-    record::ModuleCode code(record::ElfImage(input), architecture);
+    sample::ModuleCode code(sample::ElfImage(input), architecture);
     const auto find_code = [&](RuntimeAddress address) {
-      return record::CodePlace{&code, {address.value % (size + 1)}};
+      return sample::CodePlace{&code, {address.value % (size + 1)}};
     };
     for (std::uint64_t offset = 0; offset < size; offset += 1 + size / 64)
-      record::unwind(architecture, {.address = {offset}}, input, find_code);
+      sample::unwind(architecture, {.address = {offset}}, input, find_code);
   }
   return 0;
 }

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <string>
 
-#include "binary/module.h"
+#include "analysis/profile_builder/build.h"
+#include "code/binary/module.h"
 #include "experiment/folder.h"
 #include "experiment/recording_writer.h"
 #include "harness/scratch.h"
-#include "profile/build.h"
 
 namespace loopglass::testing {
 

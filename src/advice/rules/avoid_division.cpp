@@ -36,7 +36,7 @@ bool changes_divisor_of(const isa::Instruction& division, const isa::Instruction
 }
 
 Divisions find_divisions(const HotCode& code) {
-  const std::optional<quality::Dependences>& dependences = code.quality.dependences;
+  const std::optional<dataflow::Dependences>& dependences = code.quality.dependences;
   Divisions found;
   std::vector<const isa::Instruction*> earlier;  // Those whose divisor still stands where it stood.
   for (const isa::Instruction* instruction : code.path) {

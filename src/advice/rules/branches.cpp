@@ -45,7 +45,7 @@ Finding branches(const HotCode& code, const Forecast& forecast) {
       code.quality.dependences->data_branches < 1.5)
     return std::nullopt;
   const bool can_vectorize = iterations_are_independent(code) && code.vector_bits() == 0 &&
-                             code.carried() != quality::Carried::floating_reduction;
+                             code.carried() != dataflow::Carried::floating_reduction;
   const bool mispredicts = forecast.mispredicts();
   if (!mispredicts && !can_vectorize) return std::nullopt;
 

@@ -5,13 +5,13 @@
 namespace loopglass::advice {
 namespace {
 
-using quality::DependencyKind;
+using pipeline::DependencyKind;
 
 /// What compilers reach when they interleave or unroll a reduction.
 constexpr unsigned split_chains = 4;
 
 std::string chain_phrase(const HotCode& code) {
-  const quality::CycleEstimate& estimate = code.quality.estimate;
+  const pipeline::CycleEstimate& estimate = code.quality.estimate;
   return fmt::format("Each iteration waits {} for the previous one's {}{}",
                      about(estimate.bounds.dependency, "cycle"),
                      estimate.dependency_kind == DependencyKind::reduction ? "sum" : "result",
@@ -20,10 +20,10 @@ std::string chain_phrase(const HotCode& code) {
 
 /// The value goes to memory and back, usually because the compiler must assume that arrays overlap.
 Finding keep_in_register(const HotCode& code, const Forecast& forecast) {
-  const quality::CycleBounds& bounds = code.quality.estimate.bounds;
+  const pipeline::CycleBounds& bounds = code.quality.estimate.bounds;
   const machine::Kind forwarding =
       code.quality.flops > 0 ? machine::Kind::vector_forwarding : machine::Kind::integer_forwarding;
-  quality::CycleBounds shorter = bounds;
+  pipeline::CycleBounds shorter = bounds;
   shorter.dependency -= code.module.cpu->latency_of({forwarding});
   Budget after = forecast.now();
   after.core *= shorter.cycles() / bounds.cycles();
@@ -64,19 +64,19 @@ Finding split_sum(const HotCode& code, const Forecast& forecast) {
        .evidence = chain_phrase(code) + ", while the arithmetic units stand idle.",
        .cure = fmt::format(
            "Keep {} partial sums, each over its own part of the data, and add them after the loop.{}",
-           split_chains, code.carried() == quality::Carried::floating_reduction ? changes_rounding : "")},
+           split_chains, code.carried() == dataflow::Carried::floating_reduction ? changes_rounding : "")},
       forecast, forecast.with({.loop = {.reduction_chains = split_chains}}));
 }
 
 }  // namespace
 
 Finding break_dependency(const HotCode& code, const Forecast& forecast) {
-  const quality::CycleEstimate& estimate = code.quality.estimate;
-  if (!code.is_innermost() || code.quality.bottleneck != quality::Bottleneck::dependency ||
+  const pipeline::CycleEstimate& estimate = code.quality.estimate;
+  if (!code.is_innermost() || code.quality.bottleneck != pipeline::Bottleneck::dependency ||
       !code.regular_callees().empty())
     return std::nullopt;
   const bool is_sum = estimate.dependency_kind == DependencyKind::reduction;
-  if (is_sum && iterations_are_independent(code) && code.carried() == quality::Carried::floating_reduction) {
+  if (is_sum && iterations_are_independent(code) && code.carried() == dataflow::Carried::floating_reduction) {
     const bool is_in_order = !code.toolchain.is_on(Switch::reorder_sums) &&
                              std::ranges::any_of(code.path, [&](const isa::Instruction* step) {
                                return !step->packed && step->flops > 0 &&

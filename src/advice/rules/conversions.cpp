@@ -6,8 +6,8 @@ namespace loopglass::advice {
 
 Finding conversions(const HotCode& code, const Forecast& forecast) {
   const quality::Quality& quality = code.quality;
-  const auto is_single = [](const quality::Stream& stream) {
-    return stream.stride != quality::Stride::zero && stream.element_bytes == 4;
+  const auto is_single = [](const dataflow::Stream& stream) {
+    return stream.stride != dataflow::Stride::zero && stream.element_bytes == 4;
   };
   const auto changes_precision = [](const isa::Instruction* instruction) {
     bool uses_integer_register = false;

@@ -40,7 +40,7 @@ Finding fix_stride(const HotCode& code, const Forecast& forecast) {
   std::vector<LinkAddress> accesses;
   double step_bytes = 0;
   double wasteful = 0;
-  for (const quality::Stream& stream : code.quality.streams) {
+  for (const dataflow::Stream& stream : code.quality.streams) {
     if (!wastes_lines(code, stream)) continue;
     ++wasteful;
     step_bytes = std::max(step_bytes, element_step_bytes(code, stream));

@@ -10,8 +10,8 @@ Finding indirect_access(const HotCode& code, const Forecast& forecast) {
   if (!measured || !forecast.waits_for_memory()) return std::nullopt;
 
   std::vector<LinkAddress> accesses;
-  for (const quality::Stream& stream : code.quality.streams) {
-    if (stream.stride == quality::Stride::indirect)
+  for (const dataflow::Stream& stream : code.quality.streams) {
+    if (stream.stride == dataflow::Stride::indirect)
       accesses.insert(accesses.end(), stream.accesses.begin(), stream.accesses.end());
   }
   Budget after = forecast.now();

@@ -20,8 +20,8 @@ Finding memory_bound(const HotCode& code, const Forecast& forecast) {
     return std::nullopt;
   if (forecast.runs_at_its_roof() && code.figures.roofline->roof == "compute") return std::nullopt;
   // Wasted lines and scattered accesses have better cures.
-  const auto is_irregular = [&](const quality::Stream& stream) {
-    return wastes_lines(code, stream) || stream.stride == quality::Stride::indirect;
+  const auto is_irregular = [&](const dataflow::Stream& stream) {
+    return wastes_lines(code, stream) || stream.stride == dataflow::Stride::indirect;
   };
   if (std::ranges::any_of(code.quality.streams, is_irregular)) return std::nullopt;
 

@@ -41,8 +41,8 @@ Finding optimize_build(const HotCode& code, const Forecast& forecast) {
   CoreChange change{.loop = {.without_spills = true, .without_scalar_integer = true},
                     .values_stay_in_registers = true};
   if (!toolchain.is_gcc() && iterations_are_independent(code) &&
-      code.carried() == quality::Carried::nothing) {
-    change.loop.vectorize = quality::Vectorize::like_a_compiler;
+      code.carried() == dataflow::Carried::nothing) {
+    change.loop.vectorize = pipeline::Vectorize::like_a_compiler;
     change.loop.vector_bits = toolchain.vector_bits();
   }
   return forecasting(proposal, forecast, {core_cycles_if(code, change), forecast.now().memory});

@@ -21,7 +21,7 @@ double core_cycles_with_whole_loads(const HotCode& code) {
   std::vector<const isa::Instruction*> path = code.path;
   std::erase_if(path,
                 [](const isa::Instruction* step) { return step->operation == isa::Operation::shuffle; });
-  const CoreChange change{.loop = {.vectorize = quality::Vectorize::everything,
+  const CoreChange change{.loop = {.vectorize = pipeline::Vectorize::everything,
                                    .vector_bits = code.vector_bits(),
                                    .without_scalar_integer = true}};
   return unaligned_cost * core_cycles_if(code, change, path);
@@ -34,7 +34,7 @@ Finding scalar_integer(const HotCode& code, const Forecast& forecast) {
   const double extra = quality.mix.scalar_integer - quality.strides.one - quality.strides.n - 2;
   // No simpler index would take an integer division along.
   if (!code.is_innermost() || quality.flops == 0 || quality.mix.calls > 0.1 || extra < 3 ||
-      extra < 0.25 * quality.instructions || quality.bottleneck == quality::Bottleneck::divider)
+      extra < 0.25 * quality.instructions || quality.bottleneck == pipeline::Bottleneck::divider)
     return std::nullopt;
   Budget after =
       partly(forecast.now(), forecast.with({.loop = {.without_scalar_integer = true}}), removable_share);

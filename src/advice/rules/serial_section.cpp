@@ -36,7 +36,7 @@ Finding serial_section(const HotCode& code, const Forecast& forecast) {
       .evidence = fmt::format("One thread runs it for {:.2f} s while the other {} idle.", seconds,
                               threads == 2 ? "is" : fmt::format("{} are", threads - 1))};
   if (code.is_users() && code.loop != nullptr && !code.loop->parent &&
-      code.carried() == quality::Carried::recurrence) {
+      code.carried() == dataflow::Carried::recurrence) {
     proposal.cure =
         "Its iterations depend on each other, so it needs another algorithm, or other work for the idle "
         "threads.";

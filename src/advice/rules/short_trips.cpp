@@ -35,14 +35,14 @@ Proposal single_trip_cure() {
 
 /// Once it is unrolled, the compiler can run the iterations of the loop around it side by side.
 bool lets_outer_loop_vectorize(const HotCode& code) {
-  const quality::StrideCounts& strides = code.quality.strides;
+  const dataflow::StrideCounts& strides = code.quality.strides;
   const auto is_a_version = [&](profile::LoopId id) {
     return code.profile.loops[id].source_loop == code.loop->source_loop;
   };
   return code.loop->parent &&
          std::ranges::all_of(code.profile.loops[*code.loop->parent].children, is_a_version) &&
          code.has_fixed_trips() && code.vector_bits() == 0 && iterations_are_independent(code) &&
-         code.carried() == quality::Carried::nothing && strides.n + strides.unknown + strides.indirect == 0;
+         code.carried() == dataflow::Carried::nothing && strides.n + strides.unknown + strides.indirect == 0;
 }
 
 double speedup_without_control(const HotCode& code, bool then_vectorizes) {
@@ -52,7 +52,7 @@ double speedup_without_control(const HotCode& code, bool then_vectorizes) {
   if (!then_vectorizes)
     return forecast.speedup(
         partly(forecast.now(), {core_cycles_if(code, change), forecast.now().memory}, overhead_removed));
-  change.loop.vectorize = quality::Vectorize::like_a_compiler;
+  change.loop.vectorize = pipeline::Vectorize::like_a_compiler;
   change.loop.vector_bits = code.toolchain.vector_bits();
   change.loop.without_spills = true;
   return forecast.speedup({core_cycles_if(code, change) / vectors_share, forecast.now().memory});
@@ -61,7 +61,7 @@ double speedup_without_control(const HotCode& code, bool then_vectorizes) {
 /// Whether its iterations are independent, and together leave no gap in their arrays.
 bool sweeps_whole_arrays(const HotCode& code) {
   const quality::Quality& quality = code.quality;
-  return code.carried() == quality::Carried::nothing && quality.dependences->data_branches < 0.5 &&
+  return code.carried() == dataflow::Carried::nothing && quality.dependences->data_branches < 0.5 &&
          quality.strides.unknown + quality.strides.indirect < 0.5 &&
          code.loop->observed->cache_line_use_pct > 90;
 }

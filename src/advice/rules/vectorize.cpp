@@ -6,13 +6,13 @@ namespace loopglass::advice {
 namespace {
 
 bool moves_through_arrays(const HotCode& code) {
-  const quality::StrideCounts& strides = code.quality.strides;
+  const dataflow::StrideCounts& strides = code.quality.strides;
   return strides.one + strides.n + strides.unknown > 0;
 }
 
 /// The sampled registers would have shown a constant step, so these indices are not linear.
 bool has_irregular_indices(const HotCode& code) {
-  const quality::StrideCounts& strides = code.quality.strides;
+  const dataflow::StrideCounts& strides = code.quality.strides;
   return code.loop->observed && code.loop->observed->snapshots > 0 &&
          strides.unknown > strides.one + strides.n;
 }
@@ -31,8 +31,8 @@ bool needs_too_many_overlap_tests(const HotCode& code) {
   constexpr int most_tests = 10;
   int stored = 0;
   int only_loaded = 0;
-  for (const quality::Stream& stream : code.quality.streams) {
-    if (stream.stride != quality::Stride::zero) ++(stream.stores ? stored : only_loaded);
+  for (const dataflow::Stream& stream : code.quality.streams) {
+    if (stream.stride != dataflow::Stride::zero) ++(stream.stores ? stored : only_loaded);
   }
   return !code.toolchain.is_fortran() && stored * only_loaded + stored * (stored - 1) / 2 > most_tests;
 }
@@ -48,7 +48,7 @@ Proposal cure_by_flags(const HotCode& code, const std::string& flags) {
 
 Proposal cure_by_directive(const HotCode& code, const std::string& flags) {
   const Toolchain& toolchain = code.toolchain;
-  const bool sums = code.carried() == quality::Carried::floating_reduction;
+  const bool sums = code.carried() == dataflow::Carried::floating_reduction;
   const std::string directive = toolchain.simd_directive(sums ? "reduction(+:sum)" : "");
   const std::string remarks = toolchain.flags_for({Switch::remarks});
   return {.title = fmt::format("Vectorize with `{}`", directive),
@@ -68,12 +68,12 @@ Finding vectorize(const HotCode& code, const Forecast& forecast) {
   if ((!moves_through_arrays(code) && quality.flops == 0) || steps_over_records(code) ||
       has_irregular_indices(code))
     return std::nullopt;
-  const bool sums = code.carried() == quality::Carried::floating_reduction;
+  const bool sums = code.carried() == dataflow::Carried::floating_reduction;
   // These have rules of their own, whose cures come first.
   if (quality.dependences->data_branches >= 0.5 && !code.has(isa::Operation::square_root) &&
       code.toolchain.is_on(Switch::vectorize))
     return std::nullopt;
-  if (sums && quality.bottleneck == quality::Bottleneck::dependency) return std::nullopt;
+  if (sums && quality.bottleneck == pipeline::Bottleneck::dependency) return std::nullopt;
   const unsigned lanes = code.module.cpu->vector_bits() / code.element_bits();
   if (code.source_trips() && *code.source_trips() < 2 * lanes) return std::nullopt;
 

@@ -6,7 +6,7 @@ Finding widen_vectors(const HotCode& code, const Forecast& forecast) {
   const machine::Cpu& cpu = *code.module.cpu;
   const unsigned bits = code.vector_bits();
   if (!code.is_innermost() || bits == 0 || bits >= cpu.vector_bits() ||
-      code.carried() == quality::Carried::recurrence)
+      code.carried() == dataflow::Carried::recurrence)
     return std::nullopt;
   // With the flags already on, the compiler chose this width for a reason that they will not change.
   const std::string flags = code.toolchain.flags_for({Switch::native_cpu, Switch::widest_vectors});

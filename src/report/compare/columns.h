@@ -1,6 +1,6 @@
 #pragma once
 
-#include "profile/compare/comparison.h"
+#include "analysis/compare/comparison.h"
 #include "report/columns.h"
 
 namespace loopglass::report::compare {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "profile/compare/comparison.h"
+#include "analysis/compare/comparison.h"
 
 // The words that every format of a comparison prints the same way.
 namespace loopglass::report::compare {

@@ -2,7 +2,7 @@
 
 #include <ostream>
 
-#include "profile/compare/comparison.h"
+#include "analysis/compare/comparison.h"
 #include "report/report.h"
 
 namespace loopglass::report::compare {

@@ -3,7 +3,7 @@
 #include <array>
 #include <sstream>
 
-#include "profile/parallel.h"
+#include "parallel/parallel_for.h"
 #include "report/page/parts.h"
 #include "report/page/shell.h"
 #include "report/wording.h"
@@ -187,7 +187,7 @@ void write_html(std::ostream& out, const Report& report, const SourceOptions& so
       },
       [&] { return overview_parts(report); }};
   std::array<Parts, makers.size()> made;
-  profile::parallel_for(makers.size(), [&](std::size_t index) { made[index] = makers[index](); });
+  parallel_for(makers.size(), [&](std::size_t index) { made[index] = makers[index](); });
 
   page::Page page{.kind = "report", .title = title_of(profile), .plain_text = plain_text_of(report)};
   for (Parts& parts : made) std::ranges::move(parts, std::back_inserter(page.parts));

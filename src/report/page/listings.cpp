@@ -1,7 +1,7 @@
 #include <set>
 
-#include "binary/names.h"
-#include "profile/callees.h"
+#include "analysis/profile/callees.h"
+#include "code/binary/names.h"
 #include "report/numbering.h"
 #include "report/page/parts.h"
 

@@ -2,7 +2,7 @@
 
 #include <llvm/Support/Base64.h>
 
-#include "profile/parallel.h"
+#include "parallel/parallel_for.h"
 #include "report/archive.h"
 #include "report/markup.h"
 
@@ -27,9 +27,8 @@ void write_page(std::ostream& out, const Page& page) {
   out << "<noscript><pre>" << escape_markup(page.plain_text) << "</pre></noscript>\n";
   // Base64 has no markup in it, whatever the names and sources hold.
   std::vector<std::string> packed(page.parts.size());
-  profile::parallel_for(packed.size(), [&](std::size_t index) {
-    packed[index] = llvm::encodeBase64(gzip(page.parts[index].json));
-  });
+  parallel_for(packed.size(),
+               [&](std::size_t index) { packed[index] = llvm::encodeBase64(gzip(page.parts[index].json)); });
   for (std::size_t index = 0; const Part& part : page.parts) {
     out << R"(<script type="application/gzip" id="part-)" << escape_markup(part.name) << "\">"
         << packed[index++] << "</script>\n";

@@ -1,0 +1,72 @@
+#include "analysis/compare/estimate.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace loopglass::profile::compare {
+namespace {
+
+/// A program has hundreds of loops, so two deviations would raise false alarms in every comparison.
+constexpr double sampling_deviations = 3;
+/// Elapsed time is not sampled, but starting and reaping a process varies by about this much.
+constexpr double elapsed_deviation_s = 0.004;
+
+/// Student's t that 95% of differences stay within.
+double student_95(std::size_t degrees_of_freedom) {
+  constexpr std::array small = {12.71, 4.30, 3.18, 2.78, 2.57};
+  if (degrees_of_freedom <= small.size()) return small[degrees_of_freedom - 1];
+  return 1.96 + 2.9 / static_cast<double>(degrees_of_freedom);
+}
+
+double sampling_period_s(const Run& run) {
+  return 1 / (run.sampling_hz > 0 ? run.sampling_hz : std::max(run.header.requested_hz, 1U));
+}
+
+}  // namespace
+
+Estimate elapsed_time(const Run& run) { return {run.wall_time_s, elapsed_deviation_s * elapsed_deviation_s}; }
+
+Estimate time_of(const Piece* piece, const Run& run) {
+  const double period_s = sampling_period_s(run);
+  if (piece == nullptr) return {.variance = period_s * period_s};
+  const Timing& timing = piece->timing();
+  const double max_s = timing.times.max_thread_time_s;
+  if (piece->kind == Kind::off_cpu) return {max_s, elapsed_time(run).variance + max_s * period_s};
+  // A count of N samples has a variance of N.
+  if (!timing.imbalance_is_noise) return {max_s, (max_s + period_s) * period_s};
+  const double mean_s = max_s / timing.speedup_if_balanced.value_or(1);
+  return {mean_s, (mean_s / timing.threads + period_s) * period_s, max_s - mean_s};
+}
+
+Estimate mean_of(std::span<const Estimate> repeats) {
+  const auto count = static_cast<double>(repeats.size());
+  Estimate mean{.runs = repeats.size()};
+  for (const Estimate& one : repeats) {
+    mean.time_s += one.time_s / count;
+    mean.variance += one.variance / (count * count);
+    mean.hidden_s += one.hidden_s / count;
+  }
+  if (repeats.size() < 2) return mean;
+  double squares = 0;
+  for (const Estimate& one : repeats) squares += std::pow(one.time_s - mean.time_s, 2);
+  mean.spread_s = std::sqrt(squares / (count - 1));
+  return mean;
+}
+
+double margin_s(const Estimate& a, const Estimate& b) {
+  const Estimate& shorter = a.time_s < b.time_s ? a : b;
+  const Estimate& longer = a.time_s < b.time_s ? b : a;
+  // If both took an imbalance for noise, both are means and compare as they are.
+  const double sampling_s =
+      sampling_deviations * std::sqrt(a.variance + b.variance) + (longer.hidden_s > 0 ? 0 : shorter.hidden_s);
+  if (!a.spread_s && !b.spread_s) return sampling_s;
+  // A single run is taken to vary as much as the repeated one does.
+  const auto variance_of_mean = [](const Estimate& own, const Estimate& other) {
+    return std::pow(own.spread_s ? *own.spread_s : *other.spread_s, 2) / static_cast<double>(own.runs);
+  };
+  return std::max(sampling_s, student_95(a.runs + b.runs - 2) *
+                                  std::sqrt(variance_of_mean(a, b) + variance_of_mean(b, a)));
+}
+
+}  // namespace loopglass::profile::compare

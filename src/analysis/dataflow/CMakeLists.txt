@@ -1,0 +1,1 @@
+loopglass_module(dataflow USES support isa flow)

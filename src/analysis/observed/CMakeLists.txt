@@ -1,0 +1,1 @@
+loopglass_module(observed USES support isa flow machine dataflow)

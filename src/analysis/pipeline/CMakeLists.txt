@@ -1,0 +1,1 @@
+loopglass_module(pipeline USES support isa flow machine dataflow)

@@ -1,0 +1,45 @@
+#include "analysis/profile/places.h"
+
+#include <fmt/core.h>
+
+#include "support/text.h"
+
+namespace loopglass::profile {
+
+std::string location_of(const binary::SourceRange& source) {
+  if (source.last_line <= source.first_line)
+    return fmt::format("{}:{}", file_name(source.file), source.first_line);
+  return fmt::format("{}:{}-{}", file_name(source.file), source.first_line, source.last_line);
+}
+
+std::string location_of(const Profile& profile, const Loop& loop) {
+  if (loop.source) return location_of(*loop.source);
+  return fmt::format("{}+{:#x}", profile.modules[profile.functions[loop.function].module].name,
+                     loop.address.value);
+}
+
+std::string location_of(const CallSite& site) {
+  return site.file.empty() ? site.function : fmt::format("{}:{}", file_name(site.file), site.line);
+}
+
+std::string users_location_of(const Profile& profile, const Loop& loop) {
+  const bool has_call_site =
+      is_library_code(profile, profile.functions[loop.function], loop) && !loop.called_from.empty();
+  return has_call_site ? location_of(loop.called_from.front()) : location_of(profile, loop);
+}
+
+std::vector<LinkAddress> addresses_of(const FunctionCode& code, const Loop& loop) {
+  std::vector<LinkAddress> addresses;
+  for (const flow::BlockId block : code.flow.forest.loops[loop.flow_loop].blocks) {
+    for (const isa::Instruction& instruction : code.flow.graph.instructions_of(block))
+      addresses.push_back(instruction.address);
+  }
+  return addresses;
+}
+
+bool is_library_code(const Profile& profile, const Function& function, const Figures& figures) {
+  if (figures.source) return figures.source->in_library;
+  return profile.modules[function.module].is_system || function.category != Category::exe;
+}
+
+}  // namespace loopglass::profile

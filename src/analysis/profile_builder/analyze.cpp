@@ -1,0 +1,112 @@
+#include <regex.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "analysis/profile/callees.h"
+#include "analysis/profile_builder/build.h"
+#include "analysis/profile_builder/draft.h"
+#include "code/binary/names.h"
+#include "parallel/parallel_for.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace loopglass::profile {
+namespace {
+
+class NamePattern {
+ public:
+  explicit NamePattern(const std::string& pattern) {
+    if (const int code = regcomp(&regex_, pattern.c_str(), REG_EXTENDED | REG_NOSUB); code != 0) {
+      std::array<char, 128> reason{};
+      regerror(code, &regex_, reason.data(), reason.size());
+      fail("--function {} is not an extended regular expression: {}.", pattern, reason.data());
+    }
+  }
+  NamePattern(const NamePattern&) = delete;
+  NamePattern& operator=(const NamePattern&) = delete;
+  ~NamePattern() { regfree(&regex_); }
+
+  bool matches(const std::string& symbol) const {
+    const auto found_in = [&](const std::string& name) {
+      return regexec(&regex_, name.c_str(), 0, nullptr, 0) == 0;
+    };
+    return found_in(symbol) || found_in(binary::short_name(symbol)) || found_in(binary::demangle(symbol));
+  }
+
+ private:
+  regex_t regex_{};
+};
+
+std::vector<const binary::Function*> choose_functions(const binary::Module& elf,
+                                                      const std::string& pattern_text) {
+  std::optional<NamePattern> pattern;
+  if (!pattern_text.empty()) pattern.emplace(pattern_text);
+  std::vector<const binary::Function*> chosen;
+  for (const binary::Function& function : elf.functions()) {
+    if (function.kind != binary::FunctionKind::stub && (!pattern || pattern->matches(function.symbol)))
+      chosen.push_back(&function);
+  }
+  if (pattern && chosen.empty()) {
+    fail("No function of {} matches --function {}. Leave the option out to list them all.",
+         elf.path().string(), pattern_text);
+  }
+  return chosen;
+}
+
+Draft analyze_function(const std::shared_ptr<const ModuleCode>& module, const binary::Function& function,
+                       const Options& options) {
+  const auto code = std::make_shared<FunctionCode>(
+      FunctionCode{module, &function, flow::recover_flow(*module->elf, function, *module->decoder)});
+  Draft draft = draft_function(code, options.libraries);
+  draft.function.category = Category::exe;
+  assess_loops(draft, {}, options.libraries);
+  if (options.assess_functions) assess_function(draft, {}, options.libraries);
+  for (Loop& loop : draft.loops) loop.callees = callees_of(*code, loop, {});
+  if (!options.keep_code) draft.function.code = nullptr;
+  return draft;
+}
+
+}  // namespace
+
+Profile analyze_binary(const std::filesystem::path& file, const Options& options) {
+  const auto module = std::make_shared<ModuleCode>(ModuleCode{.elf = std::make_unique<binary::Module>(file)});
+  const Architecture architecture = module->elf->architecture();
+  module->cpu = std::make_shared<machine::Cpu>(
+      architecture, options.cpu.empty() ? machine::default_cpu_name(architecture) : options.cpu);
+  module->decoder = isa::make_decoder(architecture, module->cpu->vector_bits());
+  const std::vector<const binary::Function*> functions =
+      choose_functions(*module->elf, options.function_pattern);
+  module->debug = std::make_unique<binary::DebugInfo>(*module->elf, functions);
+
+  std::vector<Draft> drafts(functions.size());
+  std::atomic<std::size_t> done = 0;
+  parallel_for(functions.size(), [&](std::size_t i) {
+    drafts[i] = analyze_function(module, *functions[i], options);
+    options.progress("Analysing functions", ++done, functions.size());
+  });
+
+  Profile profile;
+  profile.cpu = module->cpu;
+  list_drafts(drafts, profile);
+  const bool has_debug_info = std::ranges::any_of(
+      profile.functions, [](const Function& function) { return function.unit != nullptr; });
+  const std::string path = std::filesystem::absolute(file).lexically_normal();
+  const auto modified = std::chrono::file_clock::to_sys(std::filesystem::last_write_time(file));
+  profile.modules.push_back(
+      {.name = std::string(file_name(path)),
+       .path = path,
+       .key = module->elf->build_id(),
+       .modified_unix_ns = std::chrono::nanoseconds(modified.time_since_epoch()).count(),
+       .has_debug_info = has_debug_info});
+  if (!module->debug->problem().empty()) {
+    profile.warnings.push_back(module->debug->problem());
+  } else if (!has_debug_info) {
+    profile.warnings.push_back(
+        fmt::format("{} has no debug information, so its loops have no source lines. Build it with -g.",
+                    file_name(path)));
+  }
+  return profile;
+}
+
+}  // namespace loopglass::profile

@@ -1,0 +1,122 @@
+#include "analysis/profile_builder/call_tree.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "analysis/profile/places.h"
+
+namespace loopglass::profile {
+namespace {
+
+/// The frames of one site, outermost first: its function, then its inlined calls and listed loops.
+std::vector<CallNode> frames_of(const Profile& profile, const CallContext& context, SiteId id) {
+  const Site& site = context.map.sites[id];
+  const Routine& routine = context.map.routines[site.routine];
+  std::vector<CallNode> nodes = {
+      {.name = context.routine_names[site.routine], .function = context.numbering.functions[site.routine]}};
+  if (!routine.code) return nodes;
+
+  std::vector<const Loop*> loops;  // Innermost first.
+  for (auto loop = context.map.loop_at(id); loop; loop = routine.code->flow.forest.loops[*loop].parent) {
+    if (const auto listed = context.numbering.loops[site.routine][*loop])
+      loops.push_back(&profile.loops[*listed]);
+  }
+  const auto add_loop = [&] {
+    const Loop& loop = *loops.back();
+    loops.pop_back();
+    nodes.push_back({.kind = CallNode::Kind::loop,
+                     .name = "loop " + location_of(profile, loop),
+                     .file = loop.source ? loop.source->file : "",
+                     .line = loop.source ? loop.source->first_line : 0,
+                     .function = loop.function,
+                     .loop = loop.id});
+  };
+
+  const std::vector<binary::Frame> frames = routine.code->module->debug->frames_at(site.address);
+  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+    if (frame == frames.rbegin()) {
+      nodes.front().file = frame->file;
+    } else if (!context.libraries.contains(*frame)) {
+      // Libraries inline twenty frames deep, which would bury the user's.
+      nodes.push_back({.kind = CallNode::Kind::inlined,
+                       .name = std::string(frame->function),
+                       .file = std::string(frame->file),
+                       .function = nodes.front().function});
+    }
+    // A loop belongs under the frame that holds its lines, or at once if no deeper frame does.
+    const auto written_deeper = [&](const Loop& loop) {
+      return loop.source && std::any_of(frame + 1, frames.rend(), [&](const binary::Frame& deeper) {
+               return deeper.instance == loop.source->instance;
+             });
+    };
+    while (!loops.empty() && !written_deeper(*loops.back())) add_loop();
+  }
+  while (!loops.empty()) add_loop();
+  return nodes;
+}
+
+class TreeBuilder {
+ public:
+  TreeBuilder(const Profile& profile, const CallContext& context) : profile_(profile), context_(context) {}
+
+  void add(std::span<const SiteId> sites, double time_s, double samples) {
+    std::optional<std::uint32_t> node;
+    for (auto site = sites.rbegin(); site != sites.rend(); ++site) node = descend(node, *site);
+    nodes_[*node].self_time_s += time_s;
+    samples_.resize(nodes_.size());
+    samples_[*node] += samples;
+  }
+
+  std::vector<CallNode> finish() && {
+    // Rounding the running sum keeps the total of the shared-out samples.
+    double sum = 0;
+    for (std::size_t i = 0; i < samples_.size(); ++i) {
+      nodes_[i].self_samples = std::llround(sum + samples_[i]) - std::llround(sum);
+      sum += samples_[i];
+    }
+    return std::move(nodes_);
+  }
+
+ private:
+  std::uint32_t descend(std::optional<std::uint32_t> parent, SiteId site) {
+    const auto [step, is_new] = steps_.try_emplace(std::uint64_t{parent.value_or(~0U)} << 32 | site);
+    if (!is_new) return step->second;
+    const auto [frames, is_new_site] = frames_.try_emplace(site);
+    if (is_new_site) frames->second = frames_of(profile_, context_, site);
+    for (const CallNode& frame : frames->second) {
+      const auto [child, is_new_child] =
+          children_.try_emplace({parent, frame.function, frame.loop, frame.name}, nodes_.size());
+      if (is_new_child) nodes_.emplace_back(frame).parent = parent;
+      parent = child->second;
+    }
+    return step->second = *parent;
+  }
+
+  using OptionalId = std::optional<std::uint32_t>;
+
+  const Profile& profile_;
+  const CallContext& context_;
+  std::vector<CallNode> nodes_;
+  std::vector<double> samples_;
+  std::unordered_map<SiteId, std::vector<CallNode>> frames_;
+  std::unordered_map<std::uint64_t, std::uint32_t> steps_;  // From a node, through a site.
+  std::map<std::tuple<OptionalId, OptionalId, OptionalId, std::string>, std::uint32_t> children_;
+};
+
+}  // namespace
+
+std::vector<CallNode> build_call_tree(const Profile& profile, const CallContext& context, bool whole_paths) {
+  const Run& run = *profile.run;
+  TreeBuilder builder(profile, context);
+  for (const WeightedStack& stack : context.stacks.all) {
+    // Time known only from the accounting has no samples, but must have its width in a flame graph.
+    const bool is_accounted =
+        stack.sites.front() == Survey::kernel_site || stack.sites.front() == Survey::unsampled_site;
+    builder.add(std::span(stack.sites).first(whole_paths ? stack.sites.size() : 1), stack.time_s,
+                is_accounted ? stack.time_s * run.sampling_hz : stack.samples);
+  }
+  return std::move(builder).finish();
+}
+
+}  // namespace loopglass::profile

@@ -1,0 +1,206 @@
+#include "analysis/profile_builder/callers.h"
+
+#include <algorithm>
+#include <set>
+
+namespace loopglass::profile {
+namespace {
+
+constexpr std::size_t most_call_sites = 8;
+constexpr std::size_t most_mpi_calls = 50;
+
+/// Calls `visit` for each loop that holds the site, innermost first.
+template <class Visit>
+void for_each_loop_at(const CodeMap& map, SiteId site, Visit visit) {
+  for (auto loop = map.loop_at(site); loop; loop = map.routine_at(site).code->flow.forest.loops[*loop].parent)
+    visit(*loop);
+}
+
+bool makes_calls(const FunctionCode& code, std::span<const flow::BlockId> blocks) {
+  return std::ranges::any_of(blocks, [&](flow::BlockId block) {
+    return std::ranges::any_of(code.flow.graph.instructions_of(block), &isa::Instruction::is_call);
+  });
+}
+
+/// Finds the user's nearest call site on a path, and numbers the distinct ones.
+class CallSiteFinder {
+ public:
+  CallSiteFinder(const Profile& profile, const CallContext& context)
+      : profile_(profile), context_(context), by_site_(context.map.sites.size()) {}
+
+  std::optional<std::size_t> nearest(std::span<const SiteId> callers) {
+    for (const SiteId site : callers) {
+      if (!by_site_[site]) by_site_[site] = number(site);
+      if (*by_site_[site]) return *by_site_[site];
+    }
+    return std::nullopt;
+  }
+
+  const CallSite& operator[](std::size_t index) const { return found_[index]; }
+
+ private:
+  std::optional<CallSite> describe(SiteId id) const {
+    const Site& site = context_.map.sites[id];
+    const Routine& routine = context_.map.routines[site.routine];
+    if (!routine.code || routine.category != Category::exe) return std::nullopt;
+    CallSite call{.function = context_.routine_names[site.routine]};
+    if (const auto loop = context_.map.loop_at(id)) call.loop = context_.numbering.loops[site.routine][*loop];
+    const binary::DebugInfo& debug = *routine.code->module->debug;
+    if (!profile_.modules[routine.module].has_debug_info) return call;
+    const std::optional<binary::Frame> frame = binary::users_frame(debug, site.address, context_.libraries);
+    if (!frame) return std::nullopt;
+    call.function = frame->function;
+    call.file = frame->file;
+    call.line = frame->line;
+    return call;
+  }
+
+  std::optional<std::size_t> number(SiteId site) {
+    std::optional<CallSite> call = describe(site);
+    if (!call) return std::nullopt;
+    const auto [entry, is_new] =
+        numbers_.try_emplace({call->function, call->file, call->line}, found_.size());
+    if (is_new) found_.push_back(std::move(*call));
+    return entry->second;
+  }
+
+  const Profile& profile_;
+  const CallContext& context_;
+  std::vector<std::optional<std::optional<std::size_t>>>
+      by_site_;  // Not yet looked at; no call site; its number.
+  std::map<std::tuple<std::string, std::string, std::uint32_t>, std::size_t> numbers_;
+  std::vector<CallSite> found_;
+};
+
+/// Where the time of one loop or function came from.
+struct Origins {
+  std::map<std::size_t, double> time_s;
+  double total_s = 0;
+
+  void add(std::optional<std::size_t> site, double seconds) {
+    if (site) time_s[*site] += seconds;
+    total_s += seconds;
+  }
+
+  std::vector<CallSite> hottest(const CallSiteFinder& finder) const {
+    std::vector<CallSite> sites;
+    for (const auto& [site, seconds] : time_s) {
+      sites.push_back(finder[site]);
+      sites.back().share_pct = 100 * seconds / total_s;
+    }
+    std::ranges::stable_sort(sites, std::greater(), &CallSite::share_pct);
+    if (sites.size() > most_call_sites) sites.resize(most_call_sites);
+    return sites;
+  }
+};
+
+}  // namespace
+
+void add_callee_time(std::span<Draft> drafts, const CodeMap& map, const Stacks& stacks,
+                     const TimeKeeper& keeper) {
+  // By part: a loop with all that it holds, or for a routine's first part the whole function.
+  std::vector<double> time_s(map.routine_of_part.size());
+  std::set<PartId> on_path;  // Recursion must not count twice.
+  for (const WeightedStack& stack : stacks.all) {
+    on_path.clear();
+    for (const SiteId site : stack.sites) {
+      const Routine& routine = map.routine_at(site);
+      on_path.insert(routine.first_part);
+      for_each_loop_at(map, site, [&](flow::LoopId loop) { on_path.insert(routine.part_of(loop)); });
+    }
+    for (const PartId part : on_path) time_s[part] += stack.time_s;
+  }
+
+  for (RoutineId id = 0; id < drafts.size(); ++id) {
+    const Routine& routine = map.routines[id];
+    if (stacks.any_recorded)
+      drafts[id].function.with_callees_pct = keeper.coverage_pct(time_s[routine.first_part]);
+    for (Loop& loop : drafts[id].loops) {
+      if (stacks.any_recorded ||
+          !makes_calls(*routine.code, routine.code->flow.forest.loops[loop.flow_loop].blocks)) {
+        loop.with_callees_pct = keeper.coverage_pct(time_s[routine.part_of(loop.flow_loop)]);
+      }
+    }
+  }
+}
+
+std::vector<std::map<LinkAddress, SeenCall>> seen_calls(std::span<const Draft> drafts, const CodeMap& map,
+                                                        const Stacks& stacks, const TimeKeeper& keeper) {
+  std::map<SiteId, std::map<RoutineId, double>> reached_s;
+  std::set<SiteId> on_path;
+  for (const WeightedStack& stack : stacks.all) {
+    on_path.clear();
+    for (std::size_t i = 1; i < stack.sites.size(); ++i) {
+      if (on_path.insert(stack.sites[i]).second)
+        reached_s[stack.sites[i]][map.sites[stack.sites[i - 1]].routine] += stack.time_s;
+    }
+  }
+  std::vector<std::map<LinkAddress, SeenCall>> seen(drafts.size());
+  for (const auto& [id, callees] : reached_s) {
+    const Site& site = map.sites[id];
+    if (!site.instruction) continue;
+    const RoutineId hottest =
+        std::ranges::max_element(callees, {}, [](const auto& callee) { return callee.second; })->first;
+    SeenCall& call =
+        seen[site.routine][map.routine_at(id).code->flow.graph.instructions[*site.instruction].address];
+    call.callee = drafts[hottest].function.name;
+    call.category = map.routines[hottest].category;
+    for (const auto& [routine, seconds] : callees) call.coverage_pct += keeper.coverage_pct(seconds);
+  }
+  return seen;
+}
+
+void add_call_sites(Profile& profile, const CallContext& context) {
+  CallSiteFinder finder(profile, context);
+  std::vector<Origins> of_functions(profile.functions.size());
+  std::vector<Origins> of_loops(profile.loops.size());
+  for (const WeightedStack& stack : context.stacks.all) {
+    // A function's origins include the time of its callees, so that code with no samples of its own has some.
+    for (std::size_t depth = 0; depth + 1 < stack.sites.size(); ++depth) {
+      const SiteId site = stack.sites[depth];
+      const RoutineId routine = context.map.sites[site].routine;
+      const auto function = context.numbering.functions[routine];
+      if (!function) continue;
+      const std::optional<std::size_t> origin = finder.nearest(std::span(stack.sites).subspan(depth + 1));
+      of_functions[*function].add(origin, stack.time_s);
+      for_each_loop_at(context.map, site, [&](flow::LoopId loop) {
+        if (const auto id = context.numbering.loops[routine][loop]) of_loops[*id].add(origin, stack.time_s);
+      });
+    }
+  }
+  for (Function& function : profile.functions)
+    function.called_from = of_functions[function.id].hottest(finder);
+  for (Loop& loop : profile.loops) {
+    // A loop that no path happened to hit is reached as its function is.
+    loop.called_from = of_loops[loop.id].total_s > 0 ? of_loops[loop.id].hottest(finder)
+                                                     : profile.functions[loop.function].called_from;
+  }
+}
+
+std::vector<MpiCall> mpi_calls(const Profile& profile, const CallContext& context) {
+  CallSiteFinder finder(profile, context);
+  const auto in_mpi = [&](SiteId site) { return context.map.routine_at(site).category == Category::mpi; };
+  std::map<std::pair<std::string, std::optional<std::size_t>>, double> time_s;
+  for (const WeightedStack& stack : context.stacks.all) {
+    const auto entry = std::find_if(stack.sites.rbegin(), stack.sites.rend(), in_mpi);
+    if (entry == stack.sites.rend()) continue;
+    std::string name = context.routine_names[context.map.sites[*entry].routine];
+    if (name.starts_with("PMPI_") || name.starts_with("pmpi_")) name.erase(0, 1);
+    const std::optional<std::size_t> site = finder.nearest({entry.base(), stack.sites.end()});
+    if (!site && !name.starts_with("MPI_")) name = "unknown call";
+    time_s[{name, site}] += stack.time_s;
+  }
+  std::vector<MpiCall> calls;
+  for (const auto& [key, seconds] : time_s) {
+    MpiCall& call = calls.emplace_back(
+        MpiCall{.name = key.first, .coverage_pct = 100 * seconds / profile.run->cpu_time_s});
+    if (!key.second) continue;
+    call.site = finder[*key.second];
+    call.site->share_pct = 100;
+  }
+  std::ranges::stable_sort(calls, std::greater(), &MpiCall::coverage_pct);
+  if (calls.size() > most_mpi_calls) calls.resize(most_mpi_calls);
+  return calls;
+}
+
+}  // namespace loopglass::profile

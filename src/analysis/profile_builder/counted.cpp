@@ -1,0 +1,153 @@
+#include "analysis/profile_builder/counted.h"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace loopglass::profile {
+namespace {
+
+std::uint64_t executions_at(const experiment::FunctionCounts& counts, LinkAddress address) {
+  const auto after = std::ranges::upper_bound(
+      counts.blocks, address, {}, [](const experiment::BlockCount& block) { return block.range.begin; });
+  return after != counts.blocks.begin() && (after - 1)->range.contains(address) ? (after - 1)->executions : 0;
+}
+
+Counted work_of(const flow::Graph& graph, std::span<const flow::BlockId> blocks,
+                const experiment::FunctionCounts& counts) {
+  Counted counted;
+  for (const flow::BlockId block : blocks) {
+    for (const isa::Instruction& instruction : graph.instructions_of(block)) {
+      const auto executions = static_cast<double>(executions_at(counts, instruction.address));
+      counted.flops += executions * instruction.flops;
+      if (const auto& access = instruction.access)
+        counted.bytes += executions * access->size_bytes * (int{access->loads} + int{access->stores});
+    }
+  }
+  if (counted.bytes > 0) counted.arithmetic_intensity = counted.flops / counted.bytes;
+  return counted;
+}
+
+/// An edge enters each loop that holds its end but not its start.
+void add_entries(Draft& draft, const flow::FunctionFlow& flow, std::optional<flow::BlockId> from,
+                 flow::BlockId to, std::uint64_t count) {
+  for (auto loop = flow.forest.innermost_loop_of[to]; loop; loop = flow.forest.loops[*loop].parent) {
+    if (from && std::ranges::binary_search(flow.forest.loops[*loop].blocks, *from)) return;
+    draft.loops[*loop].counted->entries += count;
+  }
+}
+
+std::optional<double> event_count(const Run& run, const Timing& timing, std::string_view name) {
+  const auto found = std::ranges::find(run.events, name);
+  return found == run.events.end() ? std::nullopt : std::optional(timing.events[found - run.events.begin()]);
+}
+
+std::optional<std::string> level_holding(const Profile& profile, const Loop& loop) {
+  if (!loop.observed || !loop.observed->footprint_bytes) return std::nullopt;
+  const std::uint64_t footprint = *loop.observed->footprint_bytes;
+  if (profile.calibration) {
+    for (const machine::MemoryLevel& level : profile.calibration->levels) {
+      if (level.size_bytes == 0 || footprint <= level.size_bytes) return level.name;
+    }
+  }
+  const std::vector<std::uint64_t>& caches = profile.run->hosts.front().data_cache_bytes;
+  for (std::size_t level = 0; level < caches.size(); ++level) {
+    if (footprint <= caches[level]) return "L" + std::to_string(level + 1);
+  }
+  return caches.empty() ? std::nullopt : std::optional<std::string>("memory");
+}
+
+/// The count replaces what the registers suggested.
+void add_counted_trips(Loop& loop) {
+  if (!loop.observed || !loop.counted || loop.counted->entries == 0) return;
+  loop.observed->trip_count =
+      static_cast<double>(loop.counted->iterations) / static_cast<double>(loop.counted->entries);
+  loop.observed->trip_count_is_exact = true;
+}
+
+void add_roofline(const Profile& profile, Figures& figures, std::optional<std::uint64_t> footprint_bytes) {
+  if (!figures.gflops || !figures.counted || !profile.calibration) return;
+  std::set<std::uint32_t> hosts;
+  for (const ThreadTime& time : figures.timing->by_thread) hosts.insert(profile.threads[time.thread].host);
+  const auto host_count = static_cast<unsigned>(std::max<std::size_t>(hosts.size(), 1));
+  const bool single = figures.quality &&
+                      figures.quality->flop_mix.single_precision > figures.quality->flop_mix.double_precision;
+  figures.roofline =
+      machine::place_on_roofline({.flops = figures.counted->flops,
+                                  .bytes = figures.counted->bytes,
+                                  .time_s = figures.timing->times.max_thread_time_s,
+                                  .threads = std::max(figures.timing->threads / host_count, 1U),
+                                  .hosts = host_count,
+                                  .single_precision = single,
+                                  .footprint_bytes = footprint_bytes},
+                                 *profile.calibration);
+}
+
+void add_rates(const Profile& profile, Figures& figures, bool use_counts) {
+  const Timing& timing = *figures.timing;
+  if (timing.samples < fewest_samples_for_a_rate || timing.times.max_thread_time_s <= 0) return;
+  const std::optional<double> cycles = event_count(*profile.run, timing, "cycles");
+  const std::optional<double> instructions = event_count(*profile.run, timing, "instructions");
+  if (cycles > 0 && instructions) figures.ipc = *instructions / *cycles;
+
+  Counted* counted = use_counts && figures.counted ? &*figures.counted : nullptr;
+  const std::optional<double> flops =
+      counted != nullptr ? counted->flops : event_count(*profile.run, timing, "flops");
+  if (flops) figures.gflops = *flops / timing.times.max_thread_time_s / 1e9;
+  if (counted == nullptr || counted->iterations == 0) return;
+  const auto iterations = static_cast<double>(counted->iterations);
+  if (cycles > 0) {
+    counted->cycles_per_iteration = *cycles / iterations;
+  } else if (profile.calibration) {
+    counted->cycles_per_iteration = timing.times.cpu_time_s * profile.calibration->clock_hz / iterations;
+  }
+}
+
+}  // namespace
+
+void add_counts(Draft& draft, FunctionCode& code, const experiment::FunctionCounts& counts) {
+  const flow::FunctionFlow& flow = code.flow;
+  const flow::Graph& graph = flow.graph;
+  draft.function.count_refusal = counts.refusal;
+  if (!counts.refusal.empty()) return;
+  if (std::ranges::none_of(counts.blocks,
+                           [](const experiment::BlockCount& block) { return block.executions > 0; })) {
+    draft.function.count_refusal = "It was sampled, but never ran in the counting run.";
+    return;
+  }
+  std::vector<flow::BlockId> all_blocks(graph.blocks.size());
+  std::iota(all_blocks.begin(), all_blocks.end(), 0);
+  for (const flow::BlockId block : all_blocks)
+    code.block_counts.push_back(executions_at(counts, graph.instructions_of(block).front().address));
+
+  draft.function.counted = work_of(graph, all_blocks, counts);
+  draft.function.counted->iterations = draft.function.counted->entries = counts.calls;
+  for (Loop& loop : draft.loops) {
+    const flow::Loop& found = flow.forest.loops[loop.flow_loop];
+    loop.counted = work_of(graph, found.own_blocks, counts);
+    loop.counted->iterations = code.block_counts[found.header];
+  }
+  if (const auto entry = graph.block_at(counts.entry))
+    add_entries(draft, flow, std::nullopt, *entry, counts.calls);
+  for (const experiment::EdgeCount& edge : counts.edges) {
+    if (const auto to = graph.block_at(edge.to))
+      add_entries(draft, flow, graph.block_at(edge.from), *to, edge.traversals);
+  }
+}
+
+void add_rates(Profile& profile, bool times_cover_whole_run) {
+  for (Function& function : profile.functions) {
+    add_rates(profile, function, times_cover_whole_run);
+    if (times_cover_whole_run) add_roofline(profile, function, std::nullopt);
+  }
+  for (Loop& loop : profile.loops) {
+    add_rates(profile, loop, times_cover_whole_run);
+    loop.data_level = level_holding(profile, loop);
+    const bool knows_footprint = loop.observed && !loop.observed->footprint_is_partial;
+    if (!times_cover_whole_run) continue;
+    add_roofline(profile, loop, knows_footprint ? loop.observed->footprint_bytes : std::nullopt);
+    add_counted_trips(loop);
+  }
+}
+
+}  // namespace loopglass::profile

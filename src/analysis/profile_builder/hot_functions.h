@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/profile/category.h"
+#include "experiment/experiment.h"
+
+namespace loopglass::profile {
+
+struct HotFunction {
+  experiment::Module module;
+  LinkAddress entry;
+  Category category = Category::other;
+  double coverage_pct = 0;
+};
+
+/// The fewest functions, hottest first, that hold `share` (0 to 1) of the time in known code. Time that
+/// threads spend waiting in OpenMP or MPI is not part of that share, and its functions are not listed.
+std::vector<HotFunction> hot_functions(const experiment::Experiment& experiment, double share);
+
+}  // namespace loopglass::profile

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/profile_builder/tally.h"
+
+namespace loopglass::profile {
+
+struct WeightedStack {
+  std::vector<SiteId> sites;  // Innermost first.
+  double time_s = 0;
+  double samples = 0;
+};
+
+/// Call paths that together stand for all the time of the run.
+struct Stacks {
+  std::vector<WeightedStack> all;
+  bool any_recorded = false;
+  std::optional<double> cut_off_pct;  // Of the recorded paths.
+};
+
+/// Only a share of the samples may have a path, so each part's paths are scaled to that part's time. A part
+/// with none gets a stack of one site. An OpenMP worker's path continues in the code that opened its region.
+Stacks weigh_stacks(const CodeMap& map, const Tally& tally);
+
+}  // namespace loopglass::profile

@@ -1,0 +1,187 @@
+#include "analysis/profile_builder/survey.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "experiment/recording_reader.h"
+#include "parallel/parallel_for.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace loopglass::profile {
+namespace {
+
+using experiment::ModuleKind;
+using experiment::Recording;
+
+constexpr std::string_view kernel_name = "[kernel]";
+
+std::string identity_of(const experiment::Module& module) {
+  if (module.kind == ModuleKind::kernel) return std::string(kernel_name);
+  return module.key.empty() ? module.path : module.key;
+}
+
+/// Code with no file has no functions, so all of it is one site.
+FileOffset site_offset(const experiment::Module& module, FileOffset offset) {
+  return module.kind == ModuleKind::kernel || module.kind == ModuleKind::anonymous ? FileOffset() : offset;
+}
+
+class Surveyor {
+ public:
+  Surveyor() {
+    add_site(add_module({.kind = ModuleKind::kernel, .path = std::string(kernel_name)}, 0), {});
+    add_site(add_module({.kind = ModuleKind::anonymous, .path = "[not sampled]"}, 0), {});
+  }
+
+  void add(const std::filesystem::path& file, const Recording& recording) {
+    if (survey_.recordings.empty()) survey_.header = recording.header;
+    const std::uint32_t host = add_host(recording.header.host);
+    const auto threads = static_cast<std::uint32_t>(recording.threads.size());
+    survey_.recordings.push_back(
+        {file, host, survey_.thread_count, threads, recording.totals, !recording.damage.empty()});
+    survey_.thread_count += threads;
+
+    std::vector<ModuleId> modules;
+    modules.reserve(recording.modules.size());
+    for (const experiment::Module& module : recording.modules) modules.push_back(add_module(module, host));
+    for (const experiment::Location& location : recording.locations)
+      add_site(modules[location.module], location.offset);
+    add_processes(recording, modules);
+    for (const std::string& note : recording.notes) remark(note, recording.header.rank);
+    for (const std::string& damage : recording.damage) remark(damage, recording.header.rank);
+  }
+
+  void remark(const std::string& sentence, std::optional<std::uint32_t> rank) {
+    std::vector<std::uint32_t>& ranks = remarks_[sentence];
+    if (rank && (ranks.empty() || ranks.back() != *rank)) ranks.push_back(*rank);
+  }
+
+  Survey finish() && {
+    constexpr std::size_t most_remarks = 20;
+    for (const auto& [sentence, ranks] : remarks_) {
+      if (survey_.warnings.size() == most_remarks) {
+        survey_.warnings.push_back(
+            fmt::format("The recordings have {} more such warnings.", remarks_.size() - most_remarks));
+        break;
+      }
+      const bool everywhere = ranks.empty() || std::ranges::equal(ranks, ranks_);
+      survey_.warnings.push_back(everywhere ? sentence
+                                            : fmt::format("Rank{} {}: {}", ranks.size() > 1 ? "s" : "",
+                                                          number_ranges(ranks), sentence));
+    }
+    survey_.ranks.assign(ranks_.begin(), ranks_.end());
+    return std::move(survey_);
+  }
+
+ private:
+  std::uint32_t add_host(const experiment::Host& host) {
+    const auto [entry, is_new] = hosts_.try_emplace(host.name, survey_.hosts.size());
+    if (is_new) {
+      survey_.hosts.push_back(host);
+      if (host.cpu.empty())
+        survey_.hosts.back().cpu = machine::cpu_name_from_cpuinfo(host.architecture, host.cpuinfo);
+    }
+    return entry->second;
+  }
+
+  ModuleId add_module(const experiment::Module& module, std::size_t host) {
+    const auto [entry, is_new] =
+        survey_.module_by_identity.try_emplace(identity_of(module), survey_.modules.size());
+    if (is_new) survey_.modules.push_back({.module = module, .host = host});
+    return entry->second;
+  }
+
+  void add_site(ModuleId id, FileOffset offset) {
+    SurveyedModule& module = survey_.modules[id];
+    if (module.sites.try_emplace(site_offset(module.module, offset), survey_.site_count).second)
+      ++survey_.site_count;
+  }
+
+  void add_rank(std::optional<std::uint32_t> rank, std::optional<std::uint32_t> world_size) {
+    if (rank) ranks_.insert(*rank);
+    survey_.world_size = std::max(survey_.world_size, world_size);
+  }
+
+  void add_processes(const Recording& recording, const std::vector<ModuleId>& modules) {
+    add_rank(recording.header.rank, recording.header.world_size);
+    std::set<std::uint32_t> pids;
+    for (const experiment::Process& process : recording.processes) {
+      if (process.is_launcher) continue;
+      pids.insert(process.pid);
+      add_rank(process.rank, process.world_size);
+      survey_.uses_gpu |= process.uses_gpu;
+      if (process.executable) survey_.modules[modules[*process.executable]].is_executable = true;
+    }
+    survey_.processes += pids.size();
+  }
+
+  Survey survey_;
+  std::map<std::string, std::uint32_t> hosts_;
+  std::set<std::uint32_t> ranks_;
+  std::map<std::string, std::vector<std::uint32_t>> remarks_;
+};
+
+struct Reading {
+  std::optional<Recording> recording;
+  std::string failure;
+};
+
+Reading try_reading(const std::filesystem::path& file) {
+  try {
+    return {.recording = experiment::read_recording(file)};
+  } catch (const Error& error) {
+    return {.failure = error.what()};
+  }
+}
+
+}  // namespace
+
+void Survey::extend_sites(const Recording& recording, std::vector<SiteId>& sites) const {
+  if (sites.size() == recording.locations.size()) return;
+  std::vector<const SurveyedModule*> known;
+  known.reserve(recording.modules.size());
+  for (const experiment::Module& module : recording.modules) {
+    const auto found = module_by_identity.find(identity_of(module));
+    known.push_back(found == module_by_identity.end() ? &modules[unsampled_site] : &modules[found->second]);
+  }
+  while (sites.size() < recording.locations.size()) {
+    const experiment::Location& location = recording.locations[sites.size()];
+    const SurveyedModule& module = *known[location.module];
+    const auto site = module.sites.find(site_offset(module.module, location.offset));
+    sites.push_back(site == module.sites.end() ? unsampled_site : site->second);
+  }
+}
+
+Survey survey_experiment(const experiment::Experiment& experiment, const Progress& progress) {
+  const std::vector<std::filesystem::path> files = experiment.recording_files();
+  Surveyor surveyor;
+  for (const std::string& damage : experiment.damage()) surveyor.remark(damage, std::nullopt);
+
+  // Batches are read in parallel and merged in order, so that memory is bounded and numbering repeatable.
+  constexpr std::size_t batch_size = 64;
+  std::string failure;
+  for (std::size_t first = 0; first < files.size(); first += batch_size) {
+    std::vector<Reading> batch(std::min(batch_size, files.size() - first));
+    parallel_for(batch.size(), [&](std::size_t i) { batch[i] = try_reading(files[first + i]); });
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      if (batch[i].recording) {
+        surveyor.add(files[first + i], *batch[i].recording);
+      } else {
+        failure = batch[i].failure;
+        surveyor.remark(failure, experiment::rank_of_file(files[first + i]));
+      }
+    }
+    progress("Reading recordings", first + batch.size(), files.size());
+  }
+
+  Survey survey = std::move(surveyor).finish();
+  if (survey.recordings.empty()) {
+    fail("{} holds no recording that can be read. {}Record the program again.", experiment.folder().string(),
+         failure.empty() ? "" : failure + ' ');
+  }
+  survey.world_size = std::max(survey.world_size, experiment.world_size());
+  return survey;
+}
+
+}  // namespace loopglass::profile

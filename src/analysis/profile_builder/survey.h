@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "analysis/profile/profile.h"
+#include "analysis/profile_builder/options.h"
+#include "experiment/experiment.h"
+
+// The first pass over the recordings: which code they touch, so that only that is decoded.
+namespace loopglass::profile {
+
+/// One instruction of one module that some sample or call path names.
+using SiteId = std::uint32_t;
+
+struct SurveyedModule {
+  experiment::Module module;
+  bool is_executable = false;
+  std::size_t host = 0;  // The first that ran it.
+  std::unordered_map<FileOffset, SiteId> sites;
+};
+
+struct SurveyedRecording {
+  std::filesystem::path file;
+  std::uint32_t host = 0;
+  std::uint32_t first_thread = 0;  // Threads are numbered through all the recordings.
+  std::uint32_t thread_count = 0;
+  experiment::Totals totals;
+  bool is_damaged = false;
+};
+
+struct Survey {
+  /// The kernel, and CPU time that no sample stands for, are modules of one site each.
+  static constexpr SiteId kernel_site = 0;
+  static constexpr SiteId unsampled_site = 1;
+
+  experiment::Header header;  // Of the first rank.
+  std::vector<experiment::Host> hosts;
+  std::vector<SurveyedRecording> recordings;
+  std::vector<SurveyedModule> modules;
+  std::unordered_map<std::string, ModuleId> module_by_identity;
+  std::uint32_t site_count = 0;
+  std::uint32_t thread_count = 0;
+  std::uint32_t processes = 0;
+  std::vector<std::uint32_t> ranks;  // Sorted.
+  std::optional<std::uint32_t> world_size;
+  bool uses_gpu = false;
+  std::vector<std::string> warnings;
+
+  /// The site of each of a recording's locations. One that the survey did not see, because the job is still
+  /// writing, counts as not sampled.
+  void extend_sites(const experiment::Recording& recording, std::vector<SiteId>& sites) const;
+};
+
+/// Throws Error if not one recording can be read.
+Survey survey_experiment(const experiment::Experiment& experiment, const Progress& progress);
+
+}  // namespace loopglass::profile

@@ -1,0 +1,265 @@
+#include "analysis/profile_builder/tally.h"
+
+#include <algorithm>
+#include <atomic>
+#include <unordered_map>
+
+#include "experiment/recording_reader.h"
+#include "parallel/parallel_for.h"
+#include "support/error.h"
+
+namespace loopglass::profile {
+namespace {
+
+using experiment::Recording;
+using experiment::Sample;
+
+/// Registers of this many ranks tell all that those of thousands would.
+constexpr std::size_t most_ranks_with_snapshots = 16;
+/// Each has sums of its own, and the file system sets the pace beyond this.
+constexpr std::size_t most_workers = 16;
+
+std::uint64_t pair_key(std::uint32_t high, std::uint32_t low) { return std::uint64_t{high} << 32 | low; }
+
+void add_to(std::vector<std::uint64_t>& sums, std::size_t size, std::size_t index, std::uint64_t amount) {
+  if (sums.empty()) sums.resize(size);
+  sums[index] += amount;
+}
+
+void add_all(std::vector<std::uint64_t>& sums, const std::vector<std::uint64_t>& more) {
+  for (std::size_t i = 0; i < more.size(); ++i) add_to(sums, more.size(), i, more[i]);
+}
+
+/// A helper sleeps nearly all its life while another thread of its process works.
+void mark_working(const Recording& recording, std::span<TalliedThread> threads) {
+  constexpr double idle_share = 0.02;
+  std::map<std::uint32_t, double> busiest_s;
+  std::map<std::uint32_t, std::uint32_t> next_number;
+  double busiest_of_all_s = 0;
+  for (const auto& [thread, is_working] : threads) {
+    busiest_s[thread.pid] = std::max(busiest_s[thread.pid], thread.cpu_time_s);
+    busiest_of_all_s = std::max(busiest_of_all_s, thread.cpu_time_s);
+  }
+  for (std::size_t i = 0; i < threads.size(); ++i) {
+    Thread& thread = threads[i].thread;
+    const bool is_rank = recording.processes[recording.threads[i].process].rank.has_value();
+    const double peer_s = is_rank && !recording.header.rank ? busiest_s[thread.pid] : busiest_of_all_s;
+    threads[i].is_working = thread.cpu_time_s > idle_share * std::min(thread.lifetime_s, peer_s);
+    if (threads[i].is_working) thread.number = next_number[thread.pid]++;
+  }
+}
+
+/// Adds one recording to a worker's sums, and fills in that recording's threads.
+class RecordingTallier {
+ public:
+  RecordingTallier(const Survey& survey, const SurveyedRecording& surveyed, const CodeMap& map, Window window,
+                   Tally& sums)
+      : survey_(survey), surveyed_(surveyed), map_(map), window_(window), sums_(sums) {}
+
+  void run(std::span<TalliedThread> threads, std::vector<TalliedSnapshot>* snapshots) {
+    experiment::RecordingVisitor visitor;
+    visitor.on_samples = [&](const Recording& so_far, std::span<const Sample> samples) {
+      survey_.extend_sites(so_far, sites_);
+      for (const Sample& sample : samples) add(so_far, sample);
+    };
+    if (snapshots != nullptr) {
+      visitor.on_snapshot = [&](const Recording& so_far, experiment::Snapshot&& snapshot) {
+        survey_.extend_sites(so_far, sites_);
+        if (!in_window(snapshot.time_ns)) return;
+        snapshots->push_back(
+            {sites_[snapshot.location], surveyed_.first_thread + snapshot.thread, std::move(snapshot.state)});
+      };
+    }
+    const Recording recording = experiment::read_recording(surveyed_.file, visitor);
+    survey_.extend_sites(recording, sites_);
+    threads = threads.first(std::min(threads.size(), recording.threads.size()));
+    for (std::uint32_t index = 0; index < threads.size(); ++index)
+      threads[index].thread = describe(recording, index);
+    add_thread_times(recording, threads);
+    mark_working(recording, threads);
+    add_stacks(recording);
+  }
+
+ private:
+  bool in_window(std::uint64_t time_ns) const {
+    return window_.is_whole_run || (time_ns >= window_.from_ns && time_ns < window_.to_ns);
+  }
+
+  static bool is_launchers(const Recording& recording, experiment::ThreadIndex thread) {
+    return recording.processes[recording.threads[thread].process].is_launcher;
+  }
+
+  /// The only code of libc that waits for a runtime. Its time in the kernel is waiting too.
+  bool is_yield(SiteId site) const {
+    const Routine& routine = map_.routine_at(site);
+    return is_waiting(routine.category) && map_.modules[routine.module].role.holds_libc;
+  }
+
+  void add(const Recording& recording, const Sample& sample) {
+    if (!in_window(sample.time_ns) || sample.thread >= surveyed_.thread_count) return;
+    const SiteId user_site = sites_[sample.location];
+    if (sample.event != 0) {
+      const std::size_t events = survey_.header.events.size();
+      if (sample.event > events || is_launchers(recording, sample.thread)) return;
+      return add_to(sums_.parts[map_.sites[user_site].part].events, events, sample.event - 1, sample.weight);
+    }
+    const Weight weight{sample.weight, 1};
+    const bool enters_kernel = sample.in_kernel && user_site != Survey::kernel_site && !is_yield(user_site);
+    const SiteId site = enters_kernel ? Survey::kernel_site : user_site;
+    thread_sites_[pair_key(sample.thread, site)] += weight;
+    if (is_launchers(recording, sample.thread)) return;
+    if (enters_kernel) sums_.parts[map_.sites[user_site].part].kernel_ns += sample.weight;
+    if (sample.path != experiment::no_path) paths_[enters_kernel][pair_key(sample.path, user_site)] += weight;
+    add_to(sums_.parts[map_.sites[site].part].timeline_ns, timeline_bins, bin_of(sample.time_ns),
+           sample.weight);
+  }
+
+  std::size_t bin_of(std::uint64_t time_ns) const {
+    const double position =
+        static_cast<double>(time_ns - window_.from_ns) / static_cast<double>(window_.length_ns());
+    return static_cast<std::size_t>(std::min(position * timeline_bins, timeline_bins - 1.0));
+  }
+
+  Thread describe(const Recording& recording, experiment::ThreadIndex index) {
+    const experiment::Thread& thread = recording.threads[index];
+    const experiment::Process& process = recording.processes[thread.process];
+    const std::uint64_t end_ns = std::max(thread.start_ns, thread.end_ns.value_or(recording.totals.wall_ns));
+    const auto clamp = [&](std::uint64_t time_ns) {
+      return std::clamp(time_ns, window_.from_ns, window_.to_ns);
+    };
+    const std::uint64_t seen_ns = clamp(end_ns) - clamp(thread.start_ns);
+    // Kernel time with no samples has no times of its own, so a window takes its share by length.
+    double share = 1;
+    if (!window_.is_whole_run)
+      share = seen_ns == 0 ? 0 : static_cast<double>(seen_ns) / static_cast<double>(end_ns - thread.start_ns);
+    const auto kernel_ns =
+        static_cast<std::uint64_t>(share * static_cast<double>(thread.unsampled_kernel_ns));
+    if (kernel_ns > 0) thread_sites_[pair_key(index, Survey::kernel_site)].ns += kernel_ns;
+    if (!process.is_launcher) unsampled_kernel_ns_ += kernel_ns;
+    return {.host = surveyed_.host,
+            .rank = recording.header.rank ? recording.header.rank : process.rank,
+            .pid = process.pid,
+            .allowed_cpus = thread.allowed_cpus,
+            .lifetime_s = static_cast<double>(seen_ns) * 1e-9};
+  }
+
+  void add_thread_times(const Recording& recording, std::span<TalliedThread> threads) {
+    std::unordered_map<std::uint64_t, Weight> thread_parts;
+    for (const auto& [key, weight] : thread_sites_) {
+      const auto thread = static_cast<std::uint32_t>(key >> 32);
+      const auto site = static_cast<SiteId>(key);
+      if (is_launchers(recording, thread)) {
+        sums_.launcher_ns += weight.ns;
+        continue;
+      }
+      sums_.sites[site] += weight;
+      sums_.sampled += weight;
+      thread_parts[pair_key(thread, map_.sites[site].part)] += weight;
+    }
+    sums_.sampled.ns -= unsampled_kernel_ns_;
+    for (const auto& [key, weight] : thread_parts) {
+      const auto index = static_cast<std::uint32_t>(key >> 32);
+      const auto part = static_cast<PartId>(key);
+      sums_.parts[part].weight += weight;
+      sums_.parts[part].by_thread.push_back(
+          {surveyed_.first_thread + index, static_cast<float>(weight.seconds())});
+      threads[index].thread.cpu_time_s += weight.seconds();
+      threads[index].thread.category_time_s[map_.routines[map_.routine_of_part[part]].category] +=
+          weight.seconds();
+    }
+  }
+
+  void add_stacks(const Recording& recording) {
+    for (const bool in_kernel : {false, true}) {
+      for (const auto& [key, weight] : paths_[in_kernel]) {
+        const experiment::CallPath& path = recording.paths[key >> 32];
+        Stack stack{.complete = path.complete};
+        stack.sites.reserve(path.callers.size() + 2);
+        if (in_kernel) stack.sites.push_back(Survey::kernel_site);
+        stack.sites.push_back(static_cast<SiteId>(key));
+        for (const experiment::LocationIndex caller : path.callers) stack.sites.push_back(sites_[caller]);
+        sums_.stacks[std::move(stack)] += weight;
+      }
+    }
+  }
+
+  const Survey& survey_;
+  const SurveyedRecording& surveyed_;
+  const CodeMap& map_;
+  Window window_;
+  Tally& sums_;
+  std::vector<SiteId> sites_;  // By location.
+  std::unordered_map<std::uint64_t, Weight> thread_sites_;
+  std::array<std::unordered_map<std::uint64_t, Weight>, 2> paths_;  // Outside the kernel, then inside.
+  std::uint64_t unsampled_kernel_ns_ = 0;
+};
+
+void merge(Tally& total, Tally more) {
+  for (SiteId site = 0; site < total.sites.size(); ++site) total.sites[site] += more.sites[site];
+  for (PartId id = 0; id < total.parts.size(); ++id) {
+    PartTally& part = total.parts[id];
+    const PartTally other = std::move(more.parts[id]);
+    part.weight += other.weight;
+    part.kernel_ns += other.kernel_ns;
+    part.by_thread.insert(part.by_thread.end(), other.by_thread.begin(), other.by_thread.end());
+    add_all(part.timeline_ns, other.timeline_ns);
+    add_all(part.events, other.events);
+  }
+  for (const auto& [stack, weight] : more.stacks) total.stacks[stack] += weight;
+  total.sampled += more.sampled;
+  total.launcher_ns += more.launcher_ns;
+}
+
+}  // namespace
+
+std::uint64_t Tally::total_ns() const {
+  std::uint64_t total = 0;
+  for (const PartTally& part : parts) total += part.weight.ns;
+  return total;
+}
+
+Window window_of(const Survey& survey, const Options& options) {
+  std::uint64_t wall_ns = 1;
+  for (const SurveyedRecording& recording : survey.recordings)
+    wall_ns = std::max(wall_ns, recording.totals.wall_ns);
+  if (!options.from_s && !options.to_s) return {0, wall_ns, true};
+  const double wall_s = static_cast<double>(wall_ns) * 1e-9;
+  const double from_s = options.from_s.value_or(0);
+  const double to_s = std::min(options.to_s.value_or(wall_s), wall_s);
+  if (!(from_s >= 0 && from_s + 1e-6 < to_s)) {
+    fail(
+        "--from and --to leave nothing of the run, which lasts from 0 to {:.3f} s. Give seconds within that, "
+        "--from first.",
+        wall_s);
+  }
+  return {static_cast<std::uint64_t>(from_s * 1e9), static_cast<std::uint64_t>(to_s * 1e9), false};
+}
+
+Tally tally_samples(const Survey& survey, const CodeMap& map, Window window, const Progress& progress) {
+  const std::size_t count = survey.recordings.size();
+  const std::size_t snapshot_step = (count + most_ranks_with_snapshots - 1) / most_ranks_with_snapshots;
+  std::vector<Tally> sums(std::min({count, most_workers, std::size_t{worker_count()}}));
+  std::vector<TalliedThread> threads(survey.thread_count);
+  std::vector<std::vector<TalliedSnapshot>> snapshots(count);
+  std::atomic<std::size_t> next = 0;
+  parallel_for(sums.size(), [&](std::size_t worker) {
+    sums[worker].sites.resize(map.sites.size());
+    sums[worker].parts.resize(map.routine_of_part.size());
+    for (std::size_t i = next++; i < count; i = next++) {
+      const SurveyedRecording& recording = survey.recordings[i];
+      RecordingTallier(survey, recording, map, window, sums[worker])
+          .run(std::span(threads).subspan(recording.first_thread, recording.thread_count),
+               i % snapshot_step == 0 ? &snapshots[i] : nullptr);
+      progress("Merging samples", i + 1, count);
+    }
+  });
+
+  Tally total = std::move(sums.front());
+  for (std::size_t worker = 1; worker < sums.size(); ++worker) merge(total, std::move(sums[worker]));
+  for (PartTally& part : total.parts) std::ranges::sort(part.by_thread, {}, &ThreadTime::thread);
+  for (auto& some : snapshots) std::ranges::move(some, std::back_inserter(total.snapshots));
+  total.threads = std::move(threads);
+  return total;
+}
+
+}  // namespace loopglass::profile

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "analysis/profile_builder/code_map.h"
+
+// The second pass over the recordings: their samples, summed. Its size follows the code and the threads,
+// never the number of samples.
+namespace loopglass::profile {
+
+inline constexpr std::size_t timeline_bins = 100;
+
+/// Whole numbers, so that sums do not depend on the order of merging.
+struct Weight {
+  std::uint64_t ns = 0;
+  std::uint64_t samples = 0;
+
+  double seconds() const { return static_cast<double>(ns) * 1e-9; }
+  Weight& operator+=(Weight other) {
+    ns += other.ns;
+    samples += other.samples;
+    return *this;
+  }
+};
+
+struct PartTally {
+  Weight weight;
+  std::uint64_t kernel_ns = 0;
+  std::vector<ThreadTime> by_thread;       // In order, by Survey's numbering.
+  std::vector<std::uint64_t> timeline_ns;  // Empty until it has a sample.
+  std::vector<std::uint64_t> events;       // Empty until it has one.
+};
+
+struct TalliedThread {
+  Thread thread;
+  bool is_working = false;  // Not an idle helper, and not a launcher's.
+};
+
+struct Stack {
+  std::vector<SiteId> sites;  // Innermost first.
+  bool complete = false;
+
+  bool operator<(const Stack& other) const {
+    return std::tie(sites, complete) < std::tie(other.sites, other.complete);
+  }
+};
+
+struct TalliedSnapshot {
+  SiteId site = 0;
+  std::uint32_t thread = 0;
+  RegisterState state;
+};
+
+struct Window {
+  std::uint64_t from_ns = 0;
+  std::uint64_t to_ns = 0;
+  bool is_whole_run = true;
+
+  std::uint64_t length_ns() const { return to_ns - from_ns; }
+};
+
+struct Tally {
+  std::vector<Weight> sites;
+  std::vector<PartTally> parts;
+  std::vector<TalliedThread> threads;
+  std::map<Stack, Weight> stacks;
+  std::vector<TalliedSnapshot> snapshots;
+  Weight sampled;                 // Of the program: without launchers, and without what no sample stands for.
+  std::uint64_t launcher_ns = 0;  // CPU time of launchers and their daemons.
+
+  std::uint64_t total_ns() const;
+};
+
+/// Throws Error if the options leave nothing of the run.
+Window window_of(const Survey& survey, const Options& options);
+
+Tally tally_samples(const Survey& survey, const CodeMap& map, Window window, const Progress& progress);
+
+}  // namespace loopglass::profile

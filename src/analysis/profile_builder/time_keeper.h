@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+
+#include "analysis/profile/timing.h"
+#include "analysis/profile_builder/tally.h"
+
+namespace loopglass::profile {
+
+/// Turns sums of samples into the time columns.
+class TimeKeeper {
+ public:
+  TimeKeeper(const Tally& tally, Window window, std::size_t event_count);
+
+  /// Of the parts together.
+  Timing timing_of(std::span<const PartId> parts) const;
+  double coverage_pct(double seconds) const { return total_s_ > 0 ? 100 * seconds / total_s_ : 0; }
+  double total_s() const { return total_s_; }
+  double busiest_thread_s() const { return busiest_thread_s_; }
+  /// The working threads, which Timing::by_thread numbers.
+  const std::vector<Thread>& threads() const { return threads_; }
+
+ private:
+  const Tally& tally_;
+  double wall_s_;
+  std::size_t event_count_;
+  double total_s_;
+  double busiest_thread_s_ = 0;
+  std::vector<Thread> threads_;
+  std::vector<std::optional<ThreadId>> working_id_;
+};
+
+}  // namespace loopglass::profile

@@ -1,0 +1,80 @@
+#include "analysis/profile_builder/whole_program.h"
+
+#include <algorithm>
+
+namespace loopglass::profile {
+namespace {
+
+constexpr std::size_t longest_curve = 100;
+
+/// A runtime's spinning loop would only spin faster.
+bool does_work(const Profile& profile, const Loop& loop) {
+  return loop.quality && !is_waiting(profile.functions[loop.function].category);
+}
+
+WhatIf what_if(const Profile& profile, double quality::Quality::* speedup) {
+  std::vector<Opportunity> loops;
+  for (const Loop& loop : profile.loops) {
+    if (does_work(profile, loop)) loops.push_back({loop.timing->times.coverage_pct, *loop.quality.*speedup});
+  }
+  return what_if(loops);
+}
+
+std::optional<double> array_access_efficiency_pct(const Profile& profile) {
+  double weighted = 0;
+  double coverage_pct = 0;
+  for (const Loop& loop : profile.loops) {
+    if (!does_work(profile, loop) || !loop.quality->array_access_efficiency_pct) continue;
+    weighted += loop.timing->times.coverage_pct * *loop.quality->array_access_efficiency_pct;
+    coverage_pct += loop.timing->times.coverage_pct;
+  }
+  return coverage_pct > 0 ? std::optional(weighted / coverage_pct) : std::nullopt;
+}
+
+/// Unknown unless nearly all the computing was counted: a part would pass for the whole.
+std::optional<double> program_gflops(const Profile& profile) {
+  constexpr double enough = 0.9;
+  double gflop = 0;
+  double known_pct = 0;
+  double computing_pct = 0;
+  for (const Function& function : profile.functions) {
+    if (function.category != Category::exe && function.category != Category::math) continue;
+    const Times& times = function.timing->times;
+    computing_pct += times.coverage_pct;
+    if (!function.gflops) continue;
+    known_pct += times.coverage_pct;
+    gflop += *function.gflops * times.max_thread_time_s;
+  }
+  return known_pct > enough * computing_pct ? std::optional(gflop / profile.run->wall_time_s) : std::nullopt;
+}
+
+}  // namespace
+
+WhatIf what_if(std::span<const Opportunity> loops) {
+  std::vector<double> savings;
+  for (const auto& [coverage_pct, speedup] : loops) {
+    if (coverage_pct > 0 && speedup > 1) savings.push_back(coverage_pct / 100 * (1 - 1 / speedup));
+  }
+  std::ranges::sort(savings, std::greater());
+  WhatIf result;
+  std::vector<double>& curve = result.speedup_by_loops_fixed;
+  double saved = 0;
+  for (const double saving : savings) curve.push_back(1 / (1 - (saved += saving)));
+  if (curve.empty()) return result;
+  result.speedup = curve.back();
+  result.loops_for_80_pct =
+      std::ranges::lower_bound(curve, 1 + 0.8 * (result.speedup - 1)) - curve.begin() + 1;
+  if (curve.size() > longest_curve) curve.resize(longest_curve);
+  return result;
+}
+
+Program summarize_program(const Profile& profile) {
+  using quality::Quality;
+  return {.array_access_efficiency_pct = array_access_efficiency_pct(profile),
+          .gflops = program_gflops(profile),
+          .no_scalar_integer = what_if(profile, &Quality::speedup_if_no_scalar_integer),
+          .fp_vectorized = what_if(profile, &Quality::speedup_if_fp_vectorized),
+          .fully_vectorized = what_if(profile, &Quality::speedup_if_fully_vectorized)};
+}
+
+}  // namespace loopglass::profile

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "code/binary/elf_file.h"
+
+namespace loopglass::binary {
+
+/// Runs `work` in a copy of this process and returns what it wrote. Throws Error, with a clause that says
+/// why, if it throws, crashes or uses more than `cpu_limit`. Other threads may be running, so `work` must
+/// take no lock that they use, malloc's apart.
+Buffer run_isolated(const std::function<void(ByteWriter&)>& work, std::chrono::seconds cpu_limit);
+
+}  // namespace loopglass::binary

@@ -1,0 +1,85 @@
+#include "code/binary/names.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "code/binary/symbol_name.h"
+
+namespace loopglass::binary {
+namespace {
+
+constexpr std::uint64_t most_probes = 512;
+
+std::string with_passed_lambda(const ShortName& name) {
+  return name.passed_lambda.empty() ? name.text : fmt::format("{} [{}]", name.text, name.passed_lambda);
+}
+
+/// The user's lambda or function object that the outermost frame was given to run. Frames are innermost
+/// first.
+const Frame* passed_kernel(const std::vector<Frame>& frames, const LibraryFolders& libraries) {
+  const Frame* kernel = nullptr;
+  bool only_library_so_far = true;
+  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
+    const bool is_callable =
+        frame->is_lambda || (only_library_so_far && frame->function.ends_with("operator()"));
+    if ((!is_callable && !only_library_so_far) || libraries.contains(*frame)) continue;
+    only_library_so_far = false;
+    const bool is_from_outside = std::find_if(frames.rbegin(), frame, [&](const Frame& caller) {
+                                   return caller.home == frame->home;
+                                 }) == frame;
+    // A lambda that the kernel captured, or a global one, is a helper.
+    if (is_callable && is_from_outside && frame != frames.rbegin() && !frame->home.empty() &&
+        (kernel == nullptr || !kernel->is_lambda))
+      kernel = &*frame;
+  }
+  return kernel;
+}
+
+/// The name of the kernel that holds most of the function's bytes, or empty.
+std::string kernel_of(const Function& function, const ShortName& name, const DebugInfo& debug,
+                      const LibraryFolders& libraries) {
+  const AddressRange range = function.ranges.front();
+  std::map<std::string_view, std::uint64_t> bytes_by_kernel;
+  const std::uint64_t step = range.size() / most_probes + 3;
+  for (LinkAddress address = range.begin; address < range.end; address = address + step) {
+    const std::vector<Frame> frames = debug.frames_at(address);
+    if (const Frame* kernel = passed_kernel(frames, libraries)) bytes_by_kernel[kernel->function] += step;
+  }
+  const auto largest =
+      std::ranges::max_element(bytes_by_kernel, {}, [](const auto& one) { return one.second; });
+  if (largest == bytes_by_kernel.end()) return {};
+  // std::sort does more than run its comparison, where a forall does nothing but run its body.
+  if (name.home.starts_with("std::") && 2 * largest->second < range.size()) return {};
+  return std::string(largest->first);
+}
+
+}  // namespace
+
+std::string short_name(std::string_view symbol) { return with_passed_lambda(parse_symbol(symbol)); }
+
+std::string display_name(const Function& function, const DebugInfo& debug, const LibraryFolders& libraries) {
+  if (function.kind == FunctionKind::stub)
+    return function.symbol.empty() ? fmt::format("PLT stub at {:#x}", function.entry.value)
+                                   : short_name(function.symbol) + " [PLT stub]";
+  const std::vector<Frame> frames = debug.frames_at(function.entry);
+  const std::string_view source_name = frames.empty() ? "" : frames.back().function;
+  if (function.symbol.empty())
+    return source_name.empty() ? fmt::format("unnamed at {:#x}", function.entry.value)
+                               : std::string(source_name);
+
+  const CompileUnit* unit = debug.unit_of(function);
+  const ShortName name =
+      parse_symbol(function.symbol, unit != nullptr && unit->language == Language::fortran);
+  if (function.symbol == "MAIN__" && !source_name.empty() && source_name != function.symbol)
+    return std::string(source_name);
+  const bool may_run_a_kernel =
+      !frames.empty() && (!name.passed_lambda.empty() || libraries.contains(frames.back()));
+  const std::string kernel = may_run_a_kernel ? kernel_of(function, name, debug, libraries) : "";
+  if (kernel.empty()) return with_passed_lambda(name);
+  // Only the symbol tells which of a function's lambdas it is.
+  return name.passed_lambda.starts_with(kernel + " #") ? name.passed_lambda : kernel;
+}
+
+}  // namespace loopglass::binary

@@ -1,0 +1,32 @@
+# Code that is loaded into the user's process. Other folders see only its shared-memory layouts.
+add_library(loopglass_agent INTERFACE)
+loopglass_register_folder(agent)
+
+# Makes src/collect/agent/NAME the library lib/loopglass/libloopglass-NAME.so, which needs libc and nothing else.
+# Only what it marks as visible is exported, and every symbol is bound at load, so a signal handler never
+# enters the loader.
+function(loopglass_agent name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.S)
+  set(target loopglass-${name})
+  add_library(${target} MODULE ${sources})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${target} PRIVATE -O2
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics;-ftls-model=initial-exec>")
+  target_link_options(${target} PRIVATE -nodefaultlibs LINKER:-z,defs LINKER:-z,now)
+  target_link_libraries(${target} PRIVATE c gcc)
+  set_target_properties(${target} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/loopglass)
+  add_dependencies(loopglass_agent ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION lib/loopglass)
+endfunction()
+
+loopglass_agent(timer)
+
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  loopglass_agent(counter)
+  target_compile_options(loopglass-counter PRIVATE
+    -mno-sse -mno-mmx -fno-builtin -fno-stack-protector -fcf-protection=none)
+  target_link_options(loopglass-counter PRIVATE LINKER:-z,initfirst)
+endif()

@@ -1,0 +1,63 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <climits>
+
+#include "collect/agent/counter/agent.h"
+#include "collect/agent/counter/kernel.h"
+
+namespace loopglass::agent::counter {
+namespace {
+
+const char* find_region_path(char** environment) {
+  for (; environment && *environment; ++environment) {
+    const char* name = region_variable;
+    const char* entry = *environment;
+    while (*name && *name == *entry) ++name, ++entry;
+    if (!*name && *entry == '=') return entry + 1;
+  }
+  return nullptr;
+}
+
+Region* map_region(const char* path) {
+  const long file = system_call(SYS_open, path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+  if (file < 0) return nullptr;
+  const long bytes = system_call(SYS_lseek, file, 0, SEEK_END);
+  const long address = system_call(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  system_call(SYS_close, file);
+  if (address < 0) return nullptr;
+  // A process that outlived loopglass may find another's file at this path.
+  if (pointer_to<Region>(address)->signature != region_signature) return nullptr;
+  system_call(SYS_madvise, address, bytes, MADV_DONTDUMP);
+  return pointer_to<Region>(address);
+}
+
+bool is_launcher(Region& region) {
+  static char executable[PATH_MAX];
+  const long length = system_call(SYS_readlink, "/proc/self/exe", executable, sizeof executable);
+  for (const Table<char>& path : items_of(region, region.launchers))
+    if (static_cast<long>(path.count) == length && holds(executable, items_of(region, path))) return true;
+  return false;
+}
+
+bool has_other_threads() {
+  static struct stat status;
+  constexpr unsigned links_with_one_thread = 3;
+  return system_call(SYS_stat, "/proc/self/task", &status) == 0 && status.st_nlink > links_with_one_thread;
+}
+
+// The library is linked to be initialized first: no other constructor has run, and libc has no `environ` yet.
+[[gnu::constructor]] void start(int, char**, char** environment) {
+  const char* path = find_region_path(environment);
+  Region* region = path ? map_region(path) : nullptr;
+  if (!region || is_launcher(*region)) return;
+  __atomic_add_fetch(&region->processes_started, 1, __ATOMIC_RELAXED);
+  const Trouble trouble = has_other_threads() ? Trouble::early_threads : start_slabs(*region);
+  if (trouble == Trouble::none)
+    start_patching(*region);
+  else
+    region->trouble = trouble;
+}
+
+}  // namespace
+}  // namespace loopglass::agent::counter

@@ -1,0 +1,80 @@
+#include "collect/count/counter_memory.h"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "support/error.h"
+#include "support/files.h"
+
+namespace loopglass::count {
+namespace {
+
+namespace layout = agent::counter;
+
+// Unused slabs take address space only.
+constexpr std::uint64_t usual_slab_space_bytes = 64 << 20;
+constexpr std::uint64_t min_slabs = 2048;
+
+std::uint64_t whole_pages(std::uint64_t bytes) {
+  return (bytes + layout::page_bytes - 1) / layout::page_bytes * layout::page_bytes;
+}
+
+/// Passing the limit on file size would end loopglass with a signal, even for a file in memory.
+std::uint64_t slab_capacity(const layout::Region& region) {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_FSIZE, &limit);
+  if (limit.rlim_cur < region.slabs_offset + region.slab_bytes)
+    fail("The limit on file size leaves no room for the counters. Raise it with `ulimit -f`.");
+  return std::min<std::uint64_t>(std::max(usual_slab_space_bytes / region.slab_bytes, min_slabs),
+                                 (limit.rlim_cur - region.slabs_offset) / region.slab_bytes);
+}
+
+}  // namespace
+
+CounterMemory::CounterMemory(const Plan& plan)
+    : file_(::memfd_create("loopglass-counters", MFD_CLOEXEC)), counter_count_(plan.counter_count) {
+  if (!file_) fail_with_errno("Cannot make memory for the counters");
+  ByteReader reader(bytes_of(plan.region), "the counting plan");
+  layout_ = reader.read<layout::Region>();
+  layout_.slabs_offset = whole_pages(plan.region.size());
+  layout_.slab_bytes = whole_pages(std::max<std::uint64_t>(counter_count_, 1) * sizeof(std::uint64_t));
+  layout_.slab_capacity = slab_capacity(layout_);
+
+  ByteWriter header;
+  header.write(layout_);
+  const std::uint64_t bytes = layout_.slabs_offset + layout_.slab_capacity * layout_.slab_bytes;
+  if (!write_all(file_.get(), header.bytes()) || !write_all(file_.get(), reader.take(reader.remaining())) ||
+      ::ftruncate(file_.get(), bytes) != 0)
+    fail_with_errno("Cannot make memory for the counters");
+}
+
+void CounterMemory::attach_to(launch::Environment& environment) const {
+  if (layout_.modules.count == 0) return;
+  environment[layout::region_variable] = launch::path_for_children(file_);
+  agent_.preload_in(environment);
+}
+
+template <class T>
+std::vector<T> CounterMemory::read(std::uint64_t offset, std::size_t count) const {
+  std::vector<T> items(count);
+  const auto bytes = static_cast<ssize_t>(count * sizeof(T));
+  if (::pread(file_.get(), items.data(), bytes, offset) != bytes) fail_with_errno("Cannot read the counters");
+  return items;
+}
+
+Harvest CounterMemory::harvest() const {
+  Harvest harvest{read<layout::Region>(0, 1).front(),
+                  read<layout::ModulePlan>(layout_.modules.offset, layout_.modules.count),
+                  std::vector<std::uint64_t>(counter_count_)};
+  const std::uint64_t slabs = std::min(harvest.region.slabs_claimed, layout_.slab_capacity);
+  for (std::uint64_t i = 0; i < slabs; ++i) {
+    const auto slab = read<std::uint64_t>(layout_.slabs_offset + i * layout_.slab_bytes, counter_count_);
+    std::ranges::transform(slab, harvest.counters, harvest.counters.begin(), std::plus{});
+  }
+  return harvest;
+}
+
+}  // namespace loopglass::count

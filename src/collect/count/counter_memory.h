@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "collect/agent/counter/region.h"
+#include "collect/count/plan.h"
+#include "collect/launch/agent_library.h"
+#include "support/descriptor.h"
+
+namespace loopglass::count {
+
+/// What the agents left behind.
+struct Harvest {
+  agent::counter::Region region;
+  std::vector<agent::counter::ModulePlan> modules;
+  std::vector<std::uint64_t> counters;  // Summed over all threads.
+};
+
+/// The memory through which the program's processes get the plan and leave their counters. They write
+/// straight into it, so no way of ending loses a count.
+class CounterMemory {
+ public:
+  /// Throws Error if the memory or the agent is not to be had.
+  explicit CounterMemory(const Plan& plan);
+
+  /// Makes a program with this environment count.
+  void attach_to(launch::Environment& environment) const;
+  /// Throws Error if the memory cannot be read.
+  Harvest harvest() const;
+
+ private:
+  template <class T>
+  std::vector<T> read(std::uint64_t offset, std::size_t count) const;
+
+  launch::AgentLibrary agent_{"counter"};
+  Descriptor file_;
+  agent::counter::Region layout_;  // As we wrote it: the program could overwrite its own.
+  CounterId counter_count_;
+};
+
+}  // namespace loopglass::count

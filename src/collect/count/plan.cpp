@@ -1,0 +1,111 @@
+#include "collect/count/plan.h"
+
+#include <cstring>
+
+#include "collect/count/x86/instrument.h"
+#include "collect/count/x86/module_scan.h"
+#include "support/error.h"
+
+namespace loopglass::count {
+namespace {
+
+namespace layout = agent::counter;
+
+class RegionWriter {
+ public:
+  template <class Items>
+  auto add(const Items& items) {
+    using Item = std::remove_cvref_t<decltype(items[0])>;
+    bytes_.resize((bytes_.size() + alignof(Item) - 1) / alignof(Item) * alignof(Item));
+    const layout::Table<Item> table{bytes_.size(), items.size()};
+    if (!items.empty())
+      bytes_.append(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(Item));
+    return table;
+  }
+
+  std::string finish(const layout::Region& header) {
+    std::memcpy(bytes_.data(), &header, sizeof header);
+    return std::move(bytes_);
+  }
+
+ private:
+  std::string bytes_ = std::string(sizeof(layout::Region), '\0');
+};
+
+/// Nothing in the program can be counted.
+class ProgramRefusal : public Error {
+ public:
+  using Error::Error;
+};
+
+std::optional<layout::ModulePlan> plan_module(const Target& target, std::span<FunctionPlan* const> functions,
+                                              CounterId& next, RegionWriter& region) {
+  const binary::Module& module = *target.elf;
+  if (module.architecture() != Architecture::x86_64)
+    fail("It is {} code, and only x86-64 code can be counted.", name_of(module.architecture()));
+  if (module.is_statically_linked())
+    fail(
+        "Its program is linked statically, so the counting agent cannot be loaded. Link it without -static.");
+  const binary::ElfFile file(module.path());
+  const LoadLayout loaded = read_load_layout(file);
+  if (x86::sets_gs(module, loaded))
+    throw ProgramRefusal("The program uses the %gs segment, which counting needs.");
+
+  const x86::Instrumented made = x86::instrument_module(module, loaded, functions, next);
+  if (made.code.empty()) return std::nullopt;
+  std::vector<layout::Excerpt> code;
+  code.reserve(made.code.size());
+  for (const AddressRange& range : made.code)
+    code.push_back({range.begin.value, region.add(module.bytes_at(range.begin).first(range.size()))});
+  return layout::ModulePlan{.dynamic_address = loaded.dynamic_section.value,
+                            .lowest_address = made.reach.begin.value,
+                            .highest_address = made.reach.end.value,
+                            .head = {loaded.head.address.value, region.add(loaded.head.bytes)},
+                            .code = region.add(code),
+                            .image = region.add(made.image),
+                            .fixups = region.add(made.fixups),
+                            .patches = region.add(made.patches)};
+}
+
+/// Appends the target's functions, and returns those that are not refused yet.
+std::vector<FunctionPlan*> add_functions(const Target& target, std::uint32_t module, Plan& plan) {
+  const std::size_t first = plan.functions.size();
+  for (const TargetFunction& function : target.functions)
+    plan.functions.push_back({target.module_key, function.entry, function.refusal, module});
+  std::vector<FunctionPlan*> wanted;
+  for (FunctionPlan& function : std::span(plan.functions).subspan(first))
+    if (function.refusal.empty()) wanted.push_back(&function);
+  return wanted;
+}
+
+}  // namespace
+
+Plan make_plan(std::span<const Target> targets, std::span<const std::string> launchers) {
+  Plan plan;
+  RegionWriter region;
+  std::vector<layout::ModulePlan> modules;
+  std::string program_refusal;
+  for (const Target& target : targets) {
+    const std::vector<FunctionPlan*> wanted = add_functions(target, modules.size(), plan);
+    if (wanted.empty()) continue;
+    try {
+      if (const auto module = plan_module(target, wanted, plan.counter_count, region))
+        modules.push_back(*module);
+    } catch (const ProgramRefusal& refusal) {
+      program_refusal = refusal.what();
+    } catch (const Error& refusal) {
+      for (FunctionPlan* function : wanted) function->refusal = refusal.what();
+    }
+  }
+  if (!program_refusal.empty()) {
+    modules.clear();
+    for (FunctionPlan& function : plan.functions) function.refusal = program_refusal;
+  }
+
+  std::vector<layout::Table<char>> paths;
+  for (const std::string& path : launchers) paths.push_back(region.add(path));
+  plan.region = region.finish({.modules = region.add(modules), .launchers = region.add(paths)});
+  return plan;
+}
+
+}  // namespace loopglass::count

@@ -1,0 +1,1 @@
+loopglass_module(launch USES support experiment)

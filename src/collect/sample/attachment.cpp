@@ -1,0 +1,107 @@
+#include "collect/sample/attachment.h"
+
+#include <algorithm>
+
+#include "collect/launch/program.h"
+#include "collect/sample/perf_sampler.h"
+#include "collect/sample/timer_sampler.h"
+#include "support/cpus.h"
+
+namespace loopglass::sample {
+namespace {
+
+SamplingPlan plan_for(const RecordRequest& request, const std::optional<launch::JobPlace>& place) {
+  SamplingPlan plan{request.hz, request.call_paths, online_cpus()};
+  if (!place) return plan;
+  // Where the launcher does not say, the node may be full.
+  const auto cpus = static_cast<std::uint32_t>(plan.cpus.size());
+  plan.ranks_on_node =
+      std::max(1U, place->ranks_on_node.value_or(std::min(place->world_size.value_or(cpus), cpus)));
+  if (plan.ranks_on_node > 1) plan.cpus = allowed_cpus();
+  return plan;
+}
+
+std::vector<Event> with_defaults(const std::vector<Event>& wanted) {
+  std::vector<Event> events = wanted;
+  for (Event& event : default_events()) {
+    if (std::ranges::find(wanted, event.name, &Event::name) == wanted.end())
+      events.push_back(std::move(event));
+  }
+  return events;
+}
+
+void attach_perf(Attachment& attachment, const RecordRequest& request, const SamplingPlan& plan,
+                 const std::vector<Event>& wanted) {
+  attachment.child = std::make_unique<launch::Child>(request.command, launch::current_environment());
+  std::vector<Event> events = with_defaults(wanted);
+  try {
+    attachment.sampler = open_perf_sampler(attachment.child->pid(), plan, events);
+  } catch (const Error&) {
+    // The default events may be missing on some cores of a hybrid CPU, or take too many descriptors.
+    if (events.size() == wanted.size()) throw;
+    events = wanted;
+    attachment.sampler = open_perf_sampler(attachment.child->pid(), plan, events);
+  }
+  for (const Event& event : events) attachment.events.push_back(event.name);
+}
+
+void attach_timer(Attachment& attachment, const RecordRequest& request, const SamplingPlan& plan) {
+  attachment.child.reset();
+  launch::Environment environment = launch::current_environment();
+  attachment.kind = experiment::Sampler::timer;
+  attachment.sampler = open_timer_sampler(plan, environment);
+  attachment.child = std::make_unique<launch::Child>(request.command, environment);
+}
+
+std::vector<Event> wanted_events(const RecordRequest& request, bool is_rank,
+                                 std::vector<std::string>& warnings) {
+  if (request.events.empty()) return {};
+  try {
+    if (const auto denial = perf_denial())
+      fail("--events needs perf events, but {}. {}", denial->cause, denial->cure);
+    return named_events(request.events);
+  } catch (const Error& error) {
+    // Another node of the job may well have them.
+    if (!is_rank) throw;
+    warnings.push_back(fmt::format("The events of --events were not recorded. {}", error.what()));
+    return {};
+  }
+}
+
+void check_kernels_rate_limit(unsigned hz) {
+  const auto most = launch::kernel_setting("perf_event_max_sample_rate");
+  if (most && hz > *most && !perf_denial()) {
+    fail(
+        "--hz {} is more than this kernel allows. Ask for at most {}, or raise "
+        "kernel.perf_event_max_sample_rate.",
+        hz, *most);
+  }
+}
+
+}  // namespace
+
+Attachment attach_sampler(const RecordRequest& request, const std::optional<launch::JobPlace>& place) {
+  const SamplingPlan plan = plan_for(request, place);
+  Attachment attachment;
+  if (request.sampler != "timer") {
+    check_kernels_rate_limit(request.hz);
+    const std::vector<Event> wanted = wanted_events(request, place.has_value(), attachment.warnings);
+    try {
+      attach_perf(attachment, request, plan, wanted);
+      return attachment;
+    } catch (const launch::ProgramError&) {
+      throw;
+    } catch (const Error& error) {
+      if (request.sampler == "perf" || (!wanted.empty() && !place))
+        fail("Cannot use perf events: {}", error.what());
+      attachment.warnings.push_back(
+          fmt::format("Sampling uses the timer, at about {} Hz{}, and not perf events: {}",
+                      std::min(request.hz, kernel_tick_hz()), wanted.empty() ? "" : " and without --events",
+                      error.what()));
+    }
+  }
+  attach_timer(attachment, request, plan);
+  return attachment;
+}
+
+}  // namespace loopglass::sample

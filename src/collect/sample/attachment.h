@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "collect/launch/child.h"
+#include "collect/launch/launcher.h"
+#include "collect/sample/request.h"
+#include "collect/sample/sampler.h"
+#include "experiment/recording.h"
+
+namespace loopglass::sample {
+
+/// A program that has not started yet, and the sampler that will follow it.
+struct Attachment {
+  std::unique_ptr<launch::Child> child;
+  std::unique_ptr<Sampler> sampler;
+  experiment::Sampler kind = experiment::Sampler::perf;
+  std::vector<std::string> events;
+  std::vector<std::string> warnings;  // What the user asked for, or would expect, and does not get.
+};
+
+/// Takes perf events if it can and may, else the timer. Throws Error if the request cannot be met; a rank
+/// makes do without its --events first.
+Attachment attach_sampler(const RecordRequest& request, const std::optional<launch::JobPlace>& place);
+
+}  // namespace loopglass::sample

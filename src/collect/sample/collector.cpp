@@ -1,0 +1,144 @@
+#include "collect/sample/collector.h"
+
+#include <algorithm>
+
+namespace loopglass::sample {
+namespace {
+
+using experiment::Location;
+using experiment::ModuleKind;
+
+// Only the sampled function's frame is kept, with the arguments that it was passed on the stack: further up
+// lie other functions' data and, at the top, the environment.
+constexpr std::uint64_t max_snapshot_stack_bytes = 4096;
+constexpr std::uint64_t stack_argument_bytes = 128;
+constexpr std::uint64_t unknown_frame_bytes = 1024;
+
+// The kernel restarts a throttled event at its next tick; any longer, and the thread was asleep.
+constexpr std::uint64_t longest_tick_ns = 10'000'000;
+
+/// The ranks of a big job run the same loops, so all but a few of them keep much less.
+std::uint64_t snapshot_batch(const CollectorSettings& settings, std::uint64_t full) {
+  constexpr std::uint32_t ranks_with_full_budget = 8;
+  return settings.place && settings.place->rank >= ranks_with_full_budget ? full / 64 : full;
+}
+
+}  // namespace
+
+Collector::Collector(experiment::RecordingWriter& writer, experiment::ModuleKeeper& keeper,
+                     const CollectorSettings& settings)
+    : writer_(writer),
+      settings_(settings),
+      modules_(writer, keeper, settings.architecture),
+      tasks_(writer, settings.place),
+      register_budget_({.region_bytes = 128, .slowness = 24, .batch = snapshot_batch(settings, 1024)}),
+      stack_budget_({.region_bytes = 128, .slowness = 2, .batch = snapshot_batch(settings, 256)}) {}
+
+void Collector::add(const Observation& observation) {
+  const Origin origin{observation.pid, observation.tid,
+                      std::max(observation.time_ns, settings_.origin_ns) - settings_.origin_ns};
+  std::visit([&](const auto& what) { on(origin, what); }, observation.what);
+}
+
+void Collector::on(const Origin& origin, const CodeMapped& mapping) {
+  const auto unix_ns = settings_.origin_unix_ns == 0
+                           ? 0
+                           : static_cast<std::int64_t>(settings_.origin_unix_ns + origin.time_ns);
+  const auto module = modules_.index_of(mapping, settings_.processes_are_live ? origin.pid : 0, unix_ns);
+  const ModuleKind kind = modules_[module].kind;
+  ProcessState& process = tasks_.process(origin.pid);
+  process.code.map(mapping.begin, mapping.end,
+                   {module, kind == ModuleKind::file ? mapping.offset : FileOffset{}});
+  if (kind == ModuleKind::file) tasks_.note_file(process, module, modules_[module].path);
+}
+
+void Collector::on(const Origin& origin, const TaskStarted& task) {
+  tasks_.start_task(origin.pid, origin.tid, task.parent_pid, origin.time_ns);
+}
+
+void Collector::on(const Origin& origin, const ProgramStarted& program) {
+  tasks_.start_program(origin.pid, program.name, origin.time_ns);
+}
+
+void Collector::on(const Origin& origin, const TaskEnded& /*task*/) {
+  tasks_.end_thread(origin.tid, origin.time_ns);
+}
+
+void Collector::on(const Origin& /*origin*/, const SamplesLost& lost) { totals_.lost_samples += lost.count; }
+
+void Collector::on(const Origin& origin, const Throttled& throttled) {
+  if (throttled.stopped) {
+    throttled_since_ns_[origin.tid] = origin.time_ns;
+  } else if (const auto since = throttled_since_ns_.extract(origin.tid)) {
+    totals_.throttled_ns += std::min(origin.time_ns - since.mapped(), longest_tick_ns);
+  }
+}
+
+void Collector::on(const Origin& origin, const SampleTaken& taken) {
+  ThreadState& thread = tasks_.thread(origin.pid, origin.tid, origin.time_ns);
+  const AddressSpace& space = tasks_.process(origin.pid).code;
+  const Location location = locate(space, taken);
+  modules_.note_use(location.module);
+  experiment::Sample sample{.time_ns = origin.time_ns,
+                            .weight = taken.weight,
+                            .thread = thread.index,
+                            .location = writer_.intern(location),
+                            .event = taken.event,
+                            .in_kernel = taken.in_kernel};
+  thread.last_seen_ns = origin.time_ns;
+  if (taken.event == 0) {
+    ++time_samples_;
+    thread.sampled_ns += taken.weight;
+    if (taken.in_kernel) thread.sampled_kernel_ns += taken.weight;
+    const bool has_stack = taken.address && taken.registers && !taken.stack.empty();
+    const Unwound unwound = has_stack ? unwind_in(space, taken) : Unwound{.callers = taken.callers};
+    if (has_stack || !taken.callers.empty()) sample.path = store_path(space, unwound);
+    if (has_stack && !unwound.complete) thread.stack_cut_at = unwound.stack_end;
+    consider_snapshot(sample, location, taken, unwound);
+  }
+  writer_.add_sample(sample);
+}
+
+Location Collector::locate(const AddressSpace& space, const SampleTaken& taken) {
+  const std::optional<Location> found = taken.address ? space.find(*taken.address) : std::nullopt;
+  if (!found) return {taken.in_kernel ? modules_.kernel() : modules_.anonymous(), {}};
+  return modules_[found->module].kind == ModuleKind::anonymous ? Location{found->module, {}} : *found;
+}
+
+Unwound Collector::unwind_in(const AddressSpace& space, const SampleTaken& taken) {
+  return unwind(settings_.architecture, {*taken.address, *taken.registers}, taken.stack,
+                [&](RuntimeAddress address) {
+                  const std::optional<Location> found = space.find(address);
+                  return found ? CodePlace{modules_.code_of(found->module), found->offset} : CodePlace{};
+                });
+}
+
+experiment::PathIndex Collector::store_path(const AddressSpace& space, const Unwound& unwound) {
+  experiment::CallPath path;
+  path.callers.reserve(unwound.callers.size());
+  for (const RuntimeAddress caller : unwound.callers) {
+    const std::optional<Location> found = space.find(caller);
+    if (!found) break;
+    modules_.note_use(found->module);
+    path.callers.push_back(writer_.intern(*found));
+  }
+  path.complete = unwound.complete && path.callers.size() == unwound.callers.size();
+  return writer_.intern(path);
+}
+
+void Collector::consider_snapshot(const experiment::Sample& sample, Location location,
+                                  const SampleTaken& taken, const Unwound& unwound) {
+  if (!taken.registers || taken.in_kernel || modules_[location.module].kind != ModuleKind::file) return;
+  const bool keeps_stack = !taken.stack.empty() && stack_budget_.admits(location);
+  if (!keeps_stack && !register_budget_.admits(location)) return;
+  experiment::Snapshot snapshot{sample.time_ns, sample.thread, sample.location, {*taken.registers, {}}};
+  if (keeps_stack) {
+    const std::uint64_t wanted =
+        unwound.frame_bytes ? *unwound.frame_bytes + stack_argument_bytes : unknown_frame_bytes;
+    const Bytes top = taken.stack.first(std::min({wanted, max_snapshot_stack_bytes, taken.stack.size()}));
+    snapshot.state.stack.assign(top.begin(), top.end());
+  }
+  writer_.add_snapshot(snapshot);
+}
+
+}  // namespace loopglass::sample

@@ -1,0 +1,95 @@
+#include "collect/sample/live_tasks.h"
+
+#include <fmt/core.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "collect/launch/proc.h"
+#include "support/cpus.h"
+#include "support/files.h"
+
+namespace loopglass::sample {
+namespace {
+
+std::uint64_t excess(std::uint64_t amount, std::uint64_t covered) {
+  return amount - std::min(amount, covered);
+}
+
+/// A thread's claim on kernel time that we did not see: how much it ran after the last look.
+std::uint64_t claim_of(const ThreadState& thread) {
+  return thread.sampled_ns - thread.sampled_at_last_look_ns;
+}
+
+}  // namespace
+
+void read_ranks(TaskTable& tasks) {
+  for (auto& [pid, process] : tasks.live_processes()) {
+    if (!process.environment_unread) continue;
+    const std::optional<std::string> entries = try_read_file(fmt::format("/proc/{}/environ", pid));
+    // It is empty until the exec is through.
+    if (entries && entries->empty()) continue;
+    process.environment_unread = false;
+    if (const auto place = launch::find_job_place(launch::parse_environment(entries.value_or(""))))
+      tasks.set_place(process, *place);
+  }
+}
+
+void bridge_stack_holes(TaskTable& tasks) {
+  constexpr std::size_t longest_copy_bytes = 65536;
+  for (ThreadState* thread : tasks.live_threads()) {
+    const RuntimeAddress hole = thread->stack_cut_at;
+    if (hole == thread->stack_touched_at || hole.value % ::getpagesize() != 0) continue;
+    thread->stack_touched_at = hole;
+    std::vector<std::uint8_t> discarded(longest_copy_bytes);
+    const iovec ours{discarded.data(), discarded.size()};
+    const iovec theirs{reinterpret_cast<void*>(hole.value), discarded.size()};
+    ::process_vm_readv(static_cast<pid_t>(thread->pid), &ours, 1, &theirs, 1, 0);
+  }
+}
+
+void look_at_threads(TaskTable& tasks, bool read_kernel_time) {
+  for (ThreadState* thread : tasks.live_threads()) {
+    const experiment::Thread before = thread->facts;
+    const std::size_t cpus = allowed_cpus(before.tid).size();
+    if (cpus == 0) {
+      // Its last samples may still be on their way, so it ends only at the next look.
+      if (std::exchange(thread->found_gone, true)) tasks.end_thread(before.tid, thread->last_seen_ns);
+      continue;
+    }
+    thread->facts.allowed_cpus = cpus;
+    if (const auto times =
+            read_kernel_time ? launch::thread_cpu_times(thread->pid, before.tid) : std::nullopt) {
+      thread->facts.unsampled_kernel_ns = times->system_ns;
+      thread->sampled_at_last_look_ns = thread->sampled_ns;
+    }
+    if (cpus != before.allowed_cpus || thread->facts.unsampled_kernel_ns != before.unsampled_kernel_ns)
+      tasks.save(*thread);
+  }
+}
+
+void settle_kernel_time(TaskTable& tasks, const experiment::Totals& totals, std::uint64_t unseen_ns) {
+  std::uint64_t covered_ns = unseen_ns;
+  std::uint64_t covered_kernel_ns = 0;
+  std::uint64_t all_claims = 0;
+  for (const ThreadState& thread : tasks.all_threads()) {
+    covered_ns += thread.sampled_ns + thread.facts.unsampled_kernel_ns;
+    covered_kernel_ns += thread.sampled_kernel_ns + thread.facts.unsampled_kernel_ns;
+    all_claims += claim_of(thread);
+  }
+  // The kernel splits user from system time by sampling at its tick, while their sum is exact.
+  const std::uint64_t rest_ns = std::min(excess(totals.system_ns, covered_kernel_ns),
+                                         excess(totals.user_ns + totals.system_ns, covered_ns));
+  for (ThreadState& thread : tasks.all_threads()) {
+    const double share = all_claims != 0
+                             ? static_cast<double>(claim_of(thread)) / static_cast<double>(all_claims)
+                             : static_cast<double>(thread.index == 0);
+    const auto extra_ns = static_cast<std::uint64_t>(share * static_cast<double>(rest_ns));
+    if (extra_ns == 0) continue;
+    thread.facts.unsampled_kernel_ns += extra_ns;
+    tasks.save(thread);
+  }
+}
+
+}  // namespace loopglass::sample

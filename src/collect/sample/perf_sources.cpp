@@ -1,0 +1,79 @@
+#include "collect/sample/perf_sources.h"
+
+#include <ctime>
+
+namespace loopglass::sample {
+namespace {
+
+perf_event_attr following_the_program(const EventCode& code, std::uint64_t period, std::uint64_t registers) {
+  perf_event_attr attributes = attributes_for(code);
+  attributes.sample_period = period;
+  attributes.sample_type =
+      PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER;
+  attributes.sample_regs_user = registers;
+  attributes.read_format = PERF_FORMAT_TOTAL_TIME_RUNNING;
+  attributes.sample_id_all = 1;
+  attributes.inherit = 1;
+  attributes.enable_on_exec = 1;
+  attributes.use_clockid = 1;
+  attributes.clockid = CLOCK_MONOTONIC;
+  return attributes;
+}
+
+PerfSource main_source(const SamplingPlan& plan, const RingShape& shape, bool sees_kernel,
+                       bool takes_samples) {
+  const EventCode code =
+      takes_samples ? cpu_clock(sees_kernel) : EventCode{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY};
+  perf_event_attr attributes =
+      following_the_program(code, plan.period_ns(), perf_general_registers(host_architecture));
+  attributes.mmap = attributes.mmap2 = attributes.build_id = 1;
+  attributes.comm = attributes.comm_exec = attributes.task = 1;
+  attributes.watermark = 1;
+  attributes.wakeup_watermark = shape.main_bytes / 2;
+  return {attributes, 0, plan.period_ns()};
+}
+
+/// Its period is a multiple of the main one, so the two timers mostly share one interrupt.
+PerfSource stack_source(const SamplingPlan& plan, const RingShape& shape, bool sees_kernel,
+                        unsigned samples_per_stack) {
+  perf_event_attr attributes =
+      following_the_program(cpu_clock(sees_kernel), plan.period_ns() * samples_per_stack,
+                            perf_general_registers(host_architecture));
+  attributes.sample_type |= PERF_SAMPLE_STACK_USER;
+  attributes.sample_stack_user = shape.stack_bytes;
+  // This ring fills at a known rate and is read by the clock, so a wake-up would only cost the program time.
+  attributes.watermark = 1;
+  attributes.wakeup_watermark = shape.stack_ring_bytes;
+  return {attributes, 0, plan.period_ns(), samples_per_stack > 1};
+}
+
+PerfSource counter_source(const SamplingPlan& plan, const Counter& counter, std::uint8_t event) {
+  PerfSource source{
+      following_the_program(counter.code, counter.period, perf_program_counter(host_architecture)), event,
+      counter.period * counter.multiplier};
+  source.may_be_multiplexed = counter.code.type != PERF_TYPE_SOFTWARE;
+  if (counter.period == 0) {
+    source.attributes.freq = 1;
+    source.attributes.sample_freq = plan.hz;
+    source.attributes.sample_type |= PERF_SAMPLE_PERIOD;
+    source.weight = counter.multiplier;
+  }
+  return source;
+}
+
+}  // namespace
+
+std::vector<PerfSource> perf_sources(const SamplingPlan& plan, const RingShape& shape,
+                                     const std::vector<Event>& events, bool sees_kernel) {
+  const unsigned samples_per_stack = plan.samples_per_stack(plan.hz);
+  std::vector<PerfSource> sources = {main_source(plan, shape, sees_kernel, samples_per_stack > 1),
+                                     stack_source(plan, shape, sees_kernel, samples_per_stack)};
+  for (std::size_t index = 0; index < events.size(); ++index) {
+    for (const Counter& counter : events[index].counters) {
+      sources.push_back(counter_source(plan, counter, static_cast<std::uint8_t>(index + 1)));
+    }
+  }
+  return sources;
+}
+
+}  // namespace loopglass::sample

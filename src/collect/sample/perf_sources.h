@@ -1,0 +1,29 @@
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include "collect/sample/events.h"
+#include "collect/sample/perf_records.h"
+#include "collect/sample/ring_shapes.h"
+
+namespace loopglass::sample {
+
+/// One perf event, which is opened once on each CPU.
+struct PerfSource {
+  perf_event_attr attributes{};
+  std::uint8_t event = 0;      // As in experiment::Sample.
+  std::uint64_t weight = 0;    // Of a sample, or of each occurrence if the sample tells its period.
+  bool replaces_next = false;  // Its sample stands in for the thread's next plain one.
+  bool may_be_multiplexed = false;
+
+  PerfLayout layout() const {
+    return {host_architecture, attributes.sample_type, attributes.read_format, attributes.sample_regs_user,
+            true};
+  }
+};
+
+/// The first owns the main ring and reports mappings and tasks; the second owns the stack ring.
+std::vector<PerfSource> perf_sources(const SamplingPlan& plan, const RingShape& shape,
+                                     const std::vector<Event>& events, bool sees_kernel);
+
+}  // namespace loopglass::sample

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace loopglass::sample {
+
+/// As the user typed them; the recorder checks them.
+struct RecordRequest {
+  std::vector<std::string> command;
+  std::string folder;  // Empty: a new one in the working directory, named after the program.
+  std::string name;
+  unsigned hz = 1000;
+  std::string sampler = "auto";
+  bool call_paths = false;
+  std::string events;  // Separated by commas.
+};
+
+struct Recorded {
+  std::filesystem::path folder;
+  int exit_status = 0;
+  bool under_launcher = false;  // This process is one of several ranks of a job.
+  std::uint64_t samples = 0;
+  std::uint64_t sampled_ns = 0;
+  std::vector<std::string> warnings;  // Those that the user has been given already.
+};
+
+/// Takes a warning for the user, as soon as it is known. Those that can be are kept in the recording too.
+using Warn = std::function<void(const std::string& sentence)>;
+
+}  // namespace loopglass::sample

@@ -1,0 +1,111 @@
+#include "collect/sample/session.h"
+
+#include <poll.h>
+
+#include <array>
+
+#include "collect/sample/live_tasks.h"
+#include "support/error.h"
+
+namespace loopglass::sample {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr std::uint64_t flush_interval_ns = 1'000'000'000;
+// At first the buffers are read often, to find the program's files and ranks before they can go away.
+constexpr milliseconds first_drain_interval{8};
+
+class Session {
+ public:
+  Session(launch::Child& child, Sampler& sampler, experiment::RecordingWriter& writer,
+          const std::filesystem::path& folder, const std::optional<launch::JobPlace>& place)
+      : child_(child),
+        sampler_(sampler),
+        writer_(writer),
+        keeper_(folder),
+        collector_(writer, keeper_, {.origin_ns = origin_ns_, .origin_unix_ns = unix_ns(), .place = place}) {}
+
+  launch::Outcome follow() {
+    milliseconds interval = first_drain_interval;
+    std::uint64_t next_flush_ns = origin_ns_ + flush_interval_ns / 4;
+    for (;;) {
+      interval = std::min(interval + interval / 2, sampler_.drain_interval());
+      std::array<pollfd, 2> wakers = {{{child_.wake_fd(), POLLIN, 0}, {sampler_.wake_fd(), POLLIN, 0}}};
+      ::poll(wakers.data(), wakers.size(), static_cast<int>(interval.count()));
+      const std::optional<launch::Outcome> outcome = child_.poll();
+      sampler_.drain([&](const Observation& observation) { collector_.add(observation); });
+      if (outcome) return *outcome;
+      read_ranks(collector_.tasks());
+      bridge_stack_holes(collector_.tasks());
+      // After SIGTERM a scheduler's SIGKILL is near, so nothing is left waiting.
+      if (monotonic_ns() >= next_flush_ns || child_.asked_to_stop()) {
+        look_at_threads(collector_.tasks(), !sampler_.sees_kernel());
+        writer_.flush(totals());
+        next_flush_ns = monotonic_ns() + flush_interval_ns;
+      }
+    }
+  }
+
+  SessionResult finish(launch::Outcome outcome, const experiment::Header& header) {
+    experiment::Totals last = totals();
+    last.exit_status = outcome.exit_status;
+    last.signalled = outcome.signalled;
+    SessionResult result{outcome, collector_.time_samples(), 0, keeper_.finish()};
+    if (child_.has_processes()) {
+      look_at_threads(collector_.tasks(), !sampler_.sees_kernel());
+      result.warnings.emplace_back(
+          "Some of the program's processes were still there when the recording ended.");
+    }
+    if (collector_.tasks().all_threads().empty() && header.sampler == experiment::Sampler::timer) {
+      result.warnings.emplace_back(
+          "The timer could not be loaded into the program, so there are no samples. It needs a dynamically "
+          "linked program that is not set-uid; others need perf events (see `loopglass doctor`).");
+    }
+    settle_kernel_time(collector_.tasks(), last,
+                       last.lost_samples * 1'000'000'000 / header.requested_hz + last.throttled_ns);
+    for (const ThreadState& thread : collector_.tasks().all_threads()) result.sampled_ns += thread.sampled_ns;
+    for (const std::string& warning : result.warnings) writer_.add_note(warning);
+    writer_.flush(last);
+    return result;
+  }
+
+ private:
+  experiment::Totals totals() const {
+    experiment::Totals totals = collector_.totals();
+    const launch::CpuTimes cpu = child_.cpu_times();
+    totals.wall_ns = monotonic_ns() - origin_ns_;
+    totals.user_ns = cpu.user_ns;
+    totals.system_ns = cpu.system_ns;
+    totals.paging = child_.paging();
+    return totals;
+  }
+
+  launch::Child& child_;
+  Sampler& sampler_;
+  experiment::RecordingWriter& writer_;
+  const std::uint64_t origin_ns_ = monotonic_ns();
+  experiment::ModuleKeeper keeper_;
+  Collector collector_;
+};
+
+}  // namespace
+
+SessionResult run_session(launch::Child& child, Sampler& sampler, experiment::RecordingWriter& writer,
+                          const std::filesystem::path& folder, const experiment::Header& header,
+                          const std::optional<launch::JobPlace>& place) {
+  Session session(child, sampler, writer, folder, place);
+  child.start();
+  SessionResult result;
+  try {
+    result = session.finish(session.follow(), header);
+  } catch (const std::exception& error) {
+    result.warnings.push_back(
+        fmt::format("The recording stopped early, while the program went on: {}", error.what()));
+    result.outcome = child.wait();
+  }
+  if (writer.failure()) result.warnings.push_back(*writer.failure());
+  return result;
+}
+
+}  // namespace loopglass::sample

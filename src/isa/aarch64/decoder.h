@@ -1,9 +1,0 @@
-#pragma once
-
-#include "isa/decoder.h"
-
-namespace loopglass::isa::aarch64 {
-
-std::unique_ptr<Decoder> make_decoder(unsigned vector_bits);
-
-}  // namespace loopglass::isa::aarch64

@@ -1,1 +1,0 @@
-loopglass_module(quality USES support binary isa flow machine)
