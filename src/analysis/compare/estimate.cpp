@@ -1,8 +1,9 @@
 #include "analysis/compare/estimate.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+
+#include "analysis/compare/welch.h"
 
 namespace loopglass::profile::compare {
 namespace {
@@ -11,13 +12,6 @@ namespace {
 constexpr double sampling_deviations = 3;
 /// Elapsed time is not sampled, but starting and reaping a process varies by about this much.
 constexpr double elapsed_deviation_s = 0.004;
-
-/// Student's t that 95% of differences stay within.
-double student_95(std::size_t degrees_of_freedom) {
-  constexpr std::array small = {12.71, 4.30, 3.18, 2.78, 2.57};
-  if (degrees_of_freedom <= small.size()) return small[degrees_of_freedom - 1];
-  return 1.96 + 2.9 / static_cast<double>(degrees_of_freedom);
-}
 
 double sampling_period_s(const Run& run) {
   return 1 / (run.sampling_hz > 0 ? run.sampling_hz : std::max(run.header.requested_hz, 1U));
@@ -60,13 +54,7 @@ double margin_s(const Estimate& a, const Estimate& b) {
   // If both took an imbalance for noise, both are means and compare as they are.
   const double sampling_s =
       sampling_deviations * std::sqrt(a.variance + b.variance) + (longer.hidden_s > 0 ? 0 : shorter.hidden_s);
-  if (!a.spread_s && !b.spread_s) return sampling_s;
-  // A single run is taken to vary as much as the repeated one does.
-  const auto variance_of_mean = [](const Estimate& own, const Estimate& other) {
-    return std::pow(own.spread_s ? *own.spread_s : *other.spread_s, 2) / static_cast<double>(own.runs);
-  };
-  return std::max(sampling_s, student_95(a.runs + b.runs - 2) *
-                                  std::sqrt(variance_of_mean(a, b) + variance_of_mean(b, a)));
+  return std::max(sampling_s, welch_margin({a.runs, a.spread_s}, {b.runs, b.spread_s}).value_or(0));
 }
 
 }  // namespace loopglass::profile::compare
