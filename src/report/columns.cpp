@@ -17,7 +17,7 @@ using profile::Counted;
 using profile::Figures;
 using profile::Function;
 using profile::Loop;
-using profile::Times;
+using profile::TimeColumns;
 using profile::Timing;
 
 template <class Row>
@@ -37,12 +37,13 @@ void add_times(const ColumnGroup<Row, Timing>& timing, std::string_view prefix, 
   };
   const auto times = timing.within(prefix, &Timing::times);
   times.add("coverage_pct", title("Coverage"), Unit::percent,
-            fmt::format("The share of all CPU time spent in {}.", what), &Times::coverage_pct);
+            fmt::format("The share of all CPU time spent in {}.", what), &TimeColumns::coverage_pct);
   times.add("max_thread_time_s", title("Max time over threads"), Unit::seconds,
-            fmt::format("The longest time that one thread spent in {}.", what), &Times::max_thread_time_s);
+            fmt::format("The longest time that one thread spent in {}.", what),
+            &TimeColumns::max_thread_time_s);
   times.add("wall_time_s", title("Time w.r.t. wall time"), Unit::seconds,
             fmt::format("The coverage of {}, times the CPU time of the busiest thread.", what),
-            &Times::wall_time_s);
+            &TimeColumns::wall_time_s);
 }
 
 FigureColumns source_columns() {

@@ -61,7 +61,8 @@ Piece loop_piece(const Profile& profile, const Loop& hottest) {
     piece.called_from = location_of(hottest.called_from.front());
   if (!piece.has_users_lines()) return piece;
   piece.home = without_region(hottest.source->function);
-  if (function.source && !function.is_openmp_region && function.source->instance == hottest.source->instance)
+  if (function.source && !function.is_openmp_region() &&
+      function.source->instance == hottest.source->instance)
     piece.home_lines = {function.source->first_line, function.source->last_line};
   return piece;
 }
@@ -229,7 +230,7 @@ std::uint32_t count_workers(const Profile& profile) {
     const bool is_work = function.category == Category::exe || function.category == Category::math;
     if (!is_work || timing.times.coverage_pct < shared_work_coverage_pct) continue;
     const std::size_t threads = std::ranges::count_if(timing.by_thread, [&](ThreadTime time) {
-      return function.is_openmp_region ||
+      return function.is_openmp_region() ||
              profile.threads[time.thread].lifetime_s >= long_lived_share * profile.run->wall_time_s;
     });
     workers = std::max(workers, threads);

@@ -23,7 +23,8 @@ using FunctionId = std::uint32_t;
 using ModuleId = std::uint32_t;
 using ThreadId = std::uint32_t;
 
-struct Times {
+/// MAQAO's columns of time.
+struct TimeColumns {
   double coverage_pct = 0;
   double max_thread_time_s = 0;
   double wall_time_s = 0;
@@ -37,10 +38,14 @@ struct ThreadTime {
 
 /// How the time of a piece of code is spread over the threads.
 struct Timing {
-  Times times;
+  TimeColumns times;
   std::uint64_t samples = 0;
   std::uint32_t threads = 0;
   double max_thread_time_pct = 0;
+  /// How long it holds the run up: the longest thread's time where its threads ran at once, and the sum where
+  /// they ran one after another. Rates and savings rest on this.
+  double elapsed_s = 0;
+  std::uint32_t concurrent_threads = 0;  // The most of its threads that ran at once.
   std::optional<double> deviation_coverage_pct;
   std::optional<double> deviation_wall_time_s;
   std::optional<double> speedup_if_balanced;
@@ -71,9 +76,11 @@ struct CallSite {
   std::optional<LoopId> loop;  // The listed loop that holds the call.
 };
 
-/// A function that a loop calls.
+/// A function that a loop calls. Two callees may share a name, as a template's instantiations do.
 struct Callee {
   std::string name;
+  std::string symbol;                  // As linked; empty for a call through a pointer.
+  std::optional<FunctionId> function;  // The listed function that it is.
   Category category = Category::exe;
   double calls_per_iteration = 0;
   std::optional<double> coverage_pct;  // On behalf of this loop, from the call paths.
@@ -112,19 +119,33 @@ struct Loop : Figures {
   bool is_innermost() const { return level == Level::single || level == Level::innermost; }
 };
 
+enum class FunctionKind : std::uint8_t {
+  compiled,
+  plt_stub,
+  unknown_code,  // All of a module's samples that lie in no function. The kernel is one such row.
+  not_sampled,   // CPU time that no sample stands for.
+};
+
 struct Function : Figures {
   FunctionId id = 0;
   ModuleId module = 0;
-  std::string name;
-  std::string symbol;  // Demangled, whole.
+  FunctionKind kind = FunctionKind::compiled;
+  std::string name;  // For showing: "sweep [avx2] [OpenMP region 2]".
+  /// The name without its notes in brackets, which another build may not share: "sweep". Empty where only an
+  /// address or a module names it.
+  std::string base_name;
+  std::optional<std::string> region_parent;  // Of an OpenMP region, the name of the function that holds it.
+  std::string symbol;                        // Demangled, whole.
   Category category = Category::other;
-  bool is_openmp_region = false;
   std::shared_ptr<const binary::CompileUnit> unit;
   std::optional<Timing> outside_loops;
   std::vector<LoopId> loops;                 // The top level, hottest first.
   std::shared_ptr<const FunctionCode> code;  // Null where there is none, or it was not kept.
   std::string problem;                       // Why it has no loops or figures, as a sentence.
   std::string count_refusal;                 // Why the counting run left it alone.
+
+  bool is_openmp_region() const { return region_parent.has_value(); }
+  bool is_unnamed() const { return base_name.empty(); }
 };
 
 struct Module {
@@ -145,6 +166,7 @@ struct Thread {
   std::uint32_t number = 0;        // Within its process; the first is 0.
   std::uint32_t allowed_cpus = 0;  // 0 if unknown.
   double cpu_time_s = 0;
+  double start_s = 0;     // From the start of its recording.
   double lifetime_s = 0;  // What exceeds its CPU time was spent off the CPU.
   ByCategory category_time_s;
 

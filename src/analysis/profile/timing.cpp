@@ -65,7 +65,7 @@ bool explained_by_sampling(double max_samples, double mean_samples, std::size_t 
 
 Timing sum_of(std::span<const Timing* const> parts, const Run& run, std::span<const Thread> threads) {
   Timing sum;
-  Times& times = sum.times;
+  TimeColumns& times = sum.times;
   sum.events.resize(run.events.size());
   for (const Timing* part : parts) {
     times.coverage_pct += part->times.coverage_pct;
@@ -81,6 +81,8 @@ Timing sum_of(std::span<const Timing* const> parts, const Run& run, std::span<co
   for (const ThreadTime& time : sum.by_thread)
     times.max_thread_time_s = std::max<double>(times.max_thread_time_s, time.time_s);
   if (!sum.by_thread.empty()) sum.threads = sum.by_thread.size();
+  sum.elapsed_s = times.max_thread_time_s;
+  sum.concurrent_threads = sum.threads;
   sum.max_thread_time_pct = 100 * times.max_thread_time_s / run.wall_time_s;
   add_spread(sum, threads);
   return sum;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 
-#include "analysis/profile/callees.h"
 #include "analysis/profile_builder/build.h"
 #include "analysis/profile_builder/draft.h"
 #include "code/binary/names.h"
@@ -60,9 +59,8 @@ Draft analyze_function(const std::shared_ptr<const ModuleCode>& module, const bi
       FunctionCode{module, &function, flow::recover_flow(*module->elf, function, *module->decoder)});
   Draft draft = draft_function(code, options.libraries);
   draft.function.category = Category::exe;
-  assess_loops(draft, {}, options.libraries);
+  assess_loops(draft, {}, {}, options.libraries);
   if (options.assess_functions) assess_function(draft, {}, options.libraries);
-  for (Loop& loop : draft.loops) loop.callees = callees_of(*code, loop, {});
   if (!options.keep_code) draft.function.code = nullptr;
   return draft;
 }

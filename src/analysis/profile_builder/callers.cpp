@@ -143,7 +143,8 @@ std::vector<std::map<LinkAddress, SeenCall>> seen_calls(std::span<const Draft> d
         std::ranges::max_element(callees, {}, [](const auto& callee) { return callee.second; })->first;
     SeenCall& call =
         seen[site.routine][map.routine_at(id).code->flow.graph.instructions[*site.instruction].address];
-    call.callee = drafts[hottest].function.name;
+    call.name = drafts[hottest].function.name;
+    call.function = drafts[hottest].body;
     call.category = map.routines[hottest].category;
     for (const auto& [routine, seconds] : callees) call.coverage_pct += keeper.coverage_pct(seconds);
   }

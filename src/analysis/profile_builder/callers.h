@@ -4,7 +4,6 @@
 #include <span>
 #include <vector>
 
-#include "analysis/profile/callees.h"
 #include "analysis/profile_builder/draft.h"
 #include "analysis/profile_builder/stacks.h"
 #include "analysis/profile_builder/time_keeper.h"

@@ -1,6 +1,7 @@
 #include "analysis/profile_builder/draft.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "analysis/profile/places.h"
 #include "code/binary/names.h"
@@ -31,6 +32,30 @@ void link_nests(Profile& profile) {
     std::ranges::stable_sort(function.loops, std::greater(), inclusive_pct);
 }
 
+/// Finds which listed function a callee is.
+class CalleeLinker {
+ public:
+  void add(const binary::Function& body, FunctionId id) {
+    by_body_[&body] = id;
+    if (body.kind != binary::FunctionKind::named) return;
+    const auto [entry, is_new] = by_symbol_.try_emplace(body.symbol, id);
+    if (!is_new) entry->second.reset();
+  }
+
+  Callee link(FoundCallee found) const {
+    if (found.body != nullptr) {
+      if (const auto id = by_body_.find(found.body); id != by_body_.end()) found.callee.function = id->second;
+    } else if (const auto id = by_symbol_.find(found.callee.symbol); id != by_symbol_.end()) {
+      found.callee.function = id->second;
+    }
+    return std::move(found.callee);
+  }
+
+ private:
+  std::unordered_map<const binary::Function*, FunctionId> by_body_;
+  std::unordered_map<std::string_view, std::optional<FunctionId>> by_symbol_;  // Empty if several have it.
+};
+
 }  // namespace
 
 Draft draft_function(const std::shared_ptr<const FunctionCode>& code,
@@ -40,9 +65,13 @@ Draft draft_function(const std::shared_ptr<const FunctionCode>& code,
   Draft draft;
   Function& function = draft.function;
   function.code = code;
-  function.name = binary::display_name(symbol, debug, libraries);
+  draft.body = &symbol;
+  if (symbol.kind == binary::FunctionKind::stub) function.kind = FunctionKind::plt_stub;
+  binary::FunctionName name = binary::name_function(symbol, debug, libraries);
+  function.name = std::move(name.text);
+  function.base_name = std::move(name.base);
+  function.region_parent = std::move(name.region_parent);
   function.symbol = binary::demangle(symbol.symbol);
-  function.is_openmp_region = binary::is_openmp_region(symbol.symbol);
   function.problem = code->flow.graph.problem;
   if (const binary::CompileUnit* unit = debug.unit_of(symbol)) function.unit = {code->module, unit};
 
@@ -60,7 +89,8 @@ Draft draft_function(const std::shared_ptr<const FunctionCode>& code,
   return draft;
 }
 
-void assess_loops(Draft& draft, const observed::Evidence& evidence, const binary::LibraryFolders& libraries) {
+void assess_loops(Draft& draft, const observed::Evidence& evidence,
+                  const std::map<LinkAddress, SeenCall>& calls, const binary::LibraryFolders& libraries) {
   const FunctionCode& code = *draft.function.code;
   const observed::Subject subject = subject_of(code, evidence);
   std::vector<quality::LoopFacts> facts;
@@ -73,6 +103,7 @@ void assess_loops(Draft& draft, const observed::Evidence& evidence, const binary
     loop.quality = std::move(quality);
     loop.observed = std::move(observed);
     facts.push_back({loop.source, *loop.quality});
+    draft.callees.push_back(callees_of(code, loop, calls));
   }
   const std::vector<quality::LoopVersion> versions = quality::group_versions(code.flow, facts);
   for (Loop& loop : draft.loops) {
@@ -104,9 +135,11 @@ Numbering list_drafts(std::span<Draft> drafts, Profile& profile) {
                            [&](std::size_t i) { return coverage_of(drafts[i].function.timing); });
 
   std::vector<std::pair<std::size_t, flow::LoopId>> loops;
+  CalleeLinker linker;
   profile.functions.reserve(functions.size());
   for (const std::size_t i : functions) {
     numbering.functions[i] = drafts[i].function.id = profile.functions.size();
+    if (drafts[i].body != nullptr) linker.add(*drafts[i].body, drafts[i].function.id);
     profile.functions.push_back(std::move(drafts[i].function));
     for (flow::LoopId loop = 0; loop < drafts[i].loops.size(); ++loop) {
       if (drafts[i].listed[loop]) loops.emplace_back(i, loop);
@@ -124,6 +157,8 @@ Numbering list_drafts(std::span<Draft> drafts, Profile& profile) {
     loop.function = *numbering.functions[i];
     loop.source_loop = *ids[loop.source_loop];
     if (loop.parent) loop.parent = ids[*loop.parent];
+    for (FoundCallee& found : drafts[i].callees[flow_loop])
+      loop.callees.push_back(linker.link(std::move(found)));
   }
   link_nests(profile);
   return numbering;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/profile/profile.h"
+#include "analysis/profile_builder/callees.h"
 #include "analysis/profile_builder/options.h"
 
 namespace loopglass::profile {
@@ -11,8 +12,10 @@ namespace loopglass::profile {
 /// A function and all its loops, before it is known which are listed. Loop ids are still flow's.
 struct Draft {
   Function function;
+  const binary::Function* body = nullptr;  // Null for unknown code.
   std::vector<Loop> loops;
-  std::vector<bool> listed;  // By loop.
+  std::vector<std::vector<FoundCallee>> callees;  // By loop, once they are assessed.
+  std::vector<bool> listed;                       // By loop.
   bool function_is_listed = true;
 };
 
@@ -20,8 +23,9 @@ struct Draft {
 Draft draft_function(const std::shared_ptr<const FunctionCode>& code,
                      const binary::LibraryFolders& libraries);
 
-/// Places the loops in the source, assesses them and groups their versions.
-void assess_loops(Draft& draft, const observed::Evidence& evidence, const binary::LibraryFolders& libraries);
+/// Places the loops in the source, assesses them, groups their versions and finds their callees.
+void assess_loops(Draft& draft, const observed::Evidence& evidence,
+                  const std::map<LinkAddress, SeenCall>& calls, const binary::LibraryFolders& libraries);
 void assess_function(Draft& draft, const observed::Evidence& evidence,
                      const binary::LibraryFolders& libraries);
 

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <map>
 
-#include "analysis/profile_builder/time_keeper.h"
+#include "analysis/profile/team.h"
+#include "analysis/profile/timing.h"
 
 namespace loopglass::profile {
 namespace {
 
-/// Threads that live for less of the run come and go, so they have no place in a balance.
-constexpr double long_lived_share = 0.5;
 /// A function is serial where the other threads of a process have less than this share of the first's time.
 constexpr double serial_leak = 0.05;
 
@@ -39,7 +38,7 @@ std::vector<double> find_serial_time(const Profile& profile, Parallelism& parall
       (thread == *leaders[thread] ? leader_s : others_s) += time_s;
     }
     // A barely sampled region may have missed the other threads by chance.
-    if (function.is_openmp_region && function.timing->samples < 10 * leader_and_others_s.size()) continue;
+    if (function.is_openmp_region() && function.timing->samples < 10 * leader_and_others_s.size()) continue;
     double longest_s = 0;
     for (const auto& [leader, times] : leader_and_others_s) {
       if (times.second >= serial_leak * times.first) continue;
@@ -60,7 +59,7 @@ std::optional<Parallelism> measure_parallelism(const Profile& profile) {
   const Run& run = *profile.run;
   std::vector<ThreadId> team;
   for (ThreadId id = 0; id < profile.threads.size(); ++id) {
-    if (profile.threads[id].lifetime_s >= long_lived_share * run.wall_time_s) team.push_back(id);
+    if (is_long_lived(profile.threads[id], run)) team.push_back(id);
   }
   const bool uses_openmp = std::ranges::any_of(profile.functions, &Function::is_openmp_region);
   if (profile.threads.size() < 2 || (team.size() < 2 && !uses_openmp && run.ranks < 2)) return std::nullopt;

@@ -18,6 +18,7 @@ Draft draft_unknown_code(const experiment::Module& module, const MappedModule& m
   const bool has_file =
       module.kind == experiment::ModuleKind::file || module.kind == experiment::ModuleKind::vdso;
   draft.function.name = has_file ? "unknown code in " + std::string(file_name(module.path)) : module.path;
+  draft.function.kind = FunctionKind::unknown_code;
   draft.function.problem = mapped.problem;
   if (has_file && mapped.problem.empty())
     draft.function.problem = "These samples lie in no function of the module.";
@@ -114,6 +115,7 @@ std::vector<Draft> draft_routines(const Survey& survey, const CodeMap& map, cons
     Draft& draft = drafts[id];
     draft = routine.code ? draft_function(routine.code, options.libraries)
                          : draft_unknown_code(module, map.modules[routine.module]);
+    if (id == map.sites[Survey::unsampled_site].routine) draft.function.kind = FunctionKind::not_sampled;
     draft.function.module = routine.module;
     draft.function.category = routine.category;
     add_timings(draft, routine, keeper);
@@ -141,9 +143,8 @@ void assess_drafts(std::span<Draft> drafts, const CodeMap& map, const Tally& tal
     const observed::Evidence evidence{gathered[id].block_samples, code->block_counts, gathered[id].snapshots};
     assess_function(draft, evidence, options.libraries);
     if (!lists_loops) return;
-    assess_loops(draft, evidence, options.libraries);
+    assess_loops(draft, evidence, calls[id], options.libraries);
     list_relatives(draft, options.threshold_pct);
-    for (Loop& loop : draft.loops) loop.callees = callees_of(*code, loop, calls[id]);
   });
 }
 

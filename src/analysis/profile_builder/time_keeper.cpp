@@ -39,7 +39,7 @@ Timing TimeKeeper::timing_of(std::span<const PartId> parts) const {
       timing.timeline_s[i] += static_cast<float>(part.timeline_ns[i]) * 1e-9F;
   }
 
-  Times& times = timing.times;
+  TimeColumns& times = timing.times;
   for (const ThreadTime& time : all_threads) {
     times.max_thread_time_s = std::max<double>(times.max_thread_time_s, time.time_s);
     if (const auto id = working_id_[time.thread]) timing.by_thread.push_back({*id, time.time_s});
@@ -49,6 +49,8 @@ Timing TimeKeeper::timing_of(std::span<const PartId> parts) const {
   times.wall_time_s = times.coverage_pct / 100 * busiest_thread_s_;
   timing.samples = weight.samples;
   timing.threads = timing.by_thread.empty() ? all_threads.size() : timing.by_thread.size();
+  timing.elapsed_s = times.max_thread_time_s;
+  timing.concurrent_threads = timing.threads;
   timing.max_thread_time_pct = 100 * times.max_thread_time_s / wall_s_;
   if (times.coverage_pct < timeline_coverage_pct) timing.timeline_s = std::vector<float>();
   add_spread(timing, threads_);

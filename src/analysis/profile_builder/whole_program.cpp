@@ -39,7 +39,7 @@ std::optional<double> program_gflops(const Profile& profile) {
   double computing_pct = 0;
   for (const Function& function : profile.functions) {
     if (function.category != Category::exe && function.category != Category::math) continue;
-    const Times& times = function.timing->times;
+    const TimeColumns& times = function.timing->times;
     computing_pct += times.coverage_pct;
     if (!function.gflops) continue;
     known_pct += times.coverage_pct;

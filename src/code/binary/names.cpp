@@ -59,27 +59,34 @@ std::string kernel_of(const Function& function, const ShortName& name, const Deb
 
 std::string short_name(std::string_view symbol) { return with_passed_lambda(parse_symbol(symbol)); }
 
-std::string display_name(const Function& function, const DebugInfo& debug, const LibraryFolders& libraries) {
-  if (function.kind == FunctionKind::stub)
-    return function.symbol.empty() ? fmt::format("PLT stub at {:#x}", function.entry.value)
-                                   : short_name(function.symbol) + " [PLT stub]";
+FunctionName name_function(const Function& function, const DebugInfo& debug,
+                           const LibraryFolders& libraries) {
+  if (function.kind == FunctionKind::stub) {
+    if (function.symbol.empty()) return {fmt::format("PLT stub at {:#x}", function.entry.value)};
+    const SymbolName target = split_symbol(function.symbol, false);
+    return {with_passed_lambda(target.whole) + " [PLT stub]", target.base};
+  }
   const std::vector<Frame> frames = debug.frames_at(function.entry);
-  const std::string_view source_name = frames.empty() ? "" : frames.back().function;
-  if (function.symbol.empty())
-    return source_name.empty() ? fmt::format("unnamed at {:#x}", function.entry.value)
-                               : std::string(source_name);
+  const std::string source_name(frames.empty() ? "" : frames.back().function);
+  if (function.symbol.empty() && source_name.empty())
+    return {fmt::format("unnamed at {:#x}", function.entry.value)};
+  if (function.symbol.empty() ||
+      (function.symbol == "MAIN__" && !source_name.empty() && source_name != function.symbol))
+    return {source_name, source_name};
 
   const CompileUnit* unit = debug.unit_of(function);
-  const ShortName name =
-      parse_symbol(function.symbol, unit != nullptr && unit->language == Language::fortran);
-  if (function.symbol == "MAIN__" && !source_name.empty() && source_name != function.symbol)
-    return std::string(source_name);
+  const auto [name, base, target] =
+      split_symbol(function.symbol, unit != nullptr && unit->language == Language::fortran);
+  const auto if_region = [is_region = name.is_region](const std::string& parent) {
+    return is_region ? std::optional(parent) : std::nullopt;
+  };
   const bool may_run_a_kernel =
       !frames.empty() && (!name.passed_lambda.empty() || libraries.contains(frames.back()));
-  const std::string kernel = may_run_a_kernel ? kernel_of(function, name, debug, libraries) : "";
-  if (kernel.empty()) return with_passed_lambda(name);
+  std::string kernel = may_run_a_kernel ? kernel_of(function, name, debug, libraries) : "";
+  if (kernel.empty()) return {with_passed_lambda(name), base, if_region(base + target)};
   // Only the symbol tells which of a function's lambdas it is.
-  return name.passed_lambda.starts_with(kernel + " #") ? name.passed_lambda : kernel;
+  if (name.passed_lambda.starts_with(kernel + " #")) kernel = name.passed_lambda;
+  return {kernel, kernel, if_region(kernel)};
 }
 
 }  // namespace loopglass::binary

@@ -133,15 +133,21 @@ std::string tags_of(std::string_view suffixes) {
 
 }  // namespace
 
-ShortName parse_symbol(std::string_view symbol, bool is_fortran) {
+SymbolName split_symbol(std::string_view symbol, bool is_fortran) {
   const std::optional<Region> region = region_of(symbol);
   const std::string_view host = region ? region->host : symbol;
   const std::size_t suffixes = std::min(host.find('.', 1), host.size());
   ShortName name = plain_name(host.substr(0, suffixes), is_fortran);
-  name.text += tags_of(host.substr(suffixes));
+  std::string base = name.text;
+  std::string target = tags_of(host.substr(suffixes));
+  name.text += target;
   name.is_region = region.has_value();
   if (region) name.text += fmt::format("{}[OpenMP region {}]", name.text.empty() ? "" : " ", region->number);
-  return name;
+  return {std::move(name), std::move(base), std::move(target)};
+}
+
+ShortName parse_symbol(std::string_view symbol, bool is_fortran) {
+  return split_symbol(symbol, is_fortran).whole;
 }
 
 bool is_openmp_region(std::string_view symbol) { return region_of(symbol).has_value(); }

@@ -71,7 +71,7 @@ Loop loop_of(const Sketch& sketch, const Setting& setting, const Profile& profil
                   .flop_mix = {.add = sketch.adds * sketch.lanes, .divide = sketch.divisions * sketch.lanes},
                   .elements_per_iteration = sketch.lanes};
   if (!sketch.calls.empty()) {
-    loop.callees = {{sketch.calls, Category::exe, 1}};
+    loop.callees = {{.name = sketch.calls, .calls_per_iteration = 1}};
     loop.quality->mix.calls = 1;
   }
   return loop;

@@ -217,7 +217,7 @@ void expect_sound_functions(const Module& module) {
   const DebugInfo debug(module, all_functions(module));
   for (const Function& function : module.functions()) {
     EXPECT_EQ(function.ranges.at(0).begin, function.entry);
-    EXPECT_FALSE(display_name(function, debug, {}).empty());
+    EXPECT_FALSE(name_function(function, debug, {}).text.empty());
     for (const LandingPad& pad : module.landing_pads(function))
       EXPECT_EQ(module.function_at(pad.pad), &function);
     for (const AddressRange& range : function.ranges) {

@@ -76,7 +76,8 @@ TEST(DisplayName, SpellsFortranAsItsSourceDoes) {
     end program)"));
   const DebugInfo debug(module, all_functions(module));
   std::vector<std::string> names;
-  for (const Function& function : module.functions()) names.push_back(display_name(function, debug, {}));
+  for (const Function& function : module.functions())
+    names.push_back(name_function(function, debug, {}).text);
   for (const Function& function : module.functions()) {
     if (is_openmp_region(function.symbol)) {
       EXPECT_EQ(debug.frames_at(function.entry).at(0).function, "relax [OpenMP region 0]");

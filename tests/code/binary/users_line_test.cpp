@@ -107,7 +107,8 @@ TEST_P(UsersLine, IsWhereTheWorkWasWritten) {
 TEST_P(UsersLine, NamesALibrarysTemplateAfterTheLambdaThatItRuns) {
   const DebugInfo debug(module_, all_functions(module_));
   std::vector<std::string> names;
-  for (const Function& function : module_.functions()) names.push_back(display_name(function, debug, {}));
+  for (const Function& function : module_.functions())
+    names.push_back(name_function(function, debug, {}).text);
   EXPECT_THAT(names, ::testing::IsSupersetOf({"lambda in launches", "lambda in launches #2",
                                               "lambda in captures", "lib::ramp", "vendored", "own_layer"}));
 }
