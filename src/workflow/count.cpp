@@ -4,7 +4,7 @@
 
 #include "collect/count/counter_memory.h"
 #include "collect/count/same_work.h"
-#include "collect/count/tally.h"
+#include "collect/count/solve_counts.h"
 #include "collect/launch/child.h"
 #include "collect/launch/launcher.h"
 #include "collect/launch/program.h"
@@ -63,11 +63,11 @@ class Counting {
     if (first_.complete && exit_status != first_.exit_status)
       fail("The program ended with status {}, and with {} when it was recorded.", exit_status,
            first_.exit_status);
-    const count::Harvest harvest = memory_->harvest();
+    const count::CounterDump dump = memory_->dump();
     second_.cpu_ns = cpu_ns;
-    second_.counter_updates = counter_updates(plan_, harvest);
-    second_.counting_processes = harvest.region.processes_counting;
-    experiment::Counts counts = tally(plan_, harvest);
+    second_.counter_updates = counter_updates(plan_, dump);
+    second_.counting_processes = dump.header.processes_counting;
+    experiment::Counts counts = solve_counts(plan_, dump);
     check_same_work(first_, second_, plan_, counts);
     if (const std::string reason = reason_for_no_counts(counts); !reason.empty()) {
       const std::optional<experiment::Counts> earlier = experiment_.read_counts();

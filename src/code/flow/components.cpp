@@ -22,7 +22,7 @@ bool CycleFinder::follows(BlockId from, BlockId to) const {
   return nodes_[to].is_pending && !(nodes_[to].ignores_tables && is_table_jump(graph_.blocks[from]));
 }
 
-/// Tarjan's algorithm.
+/// Tarjan's algorithm for strongly connected components.
 void CycleFinder::search_from(BlockId start, std::vector<SortedBlocks>& cycles) {
   std::uint32_t visited = 0;
   const auto enter = [&](BlockId block) {

@@ -63,7 +63,8 @@ class Constants {
   std::array<std::uint64_t, isa::first_vector_register> values_{};
 };
 
-/// By block. Each visit after a block's first loses a register, which bounds the work.
+/// Kildall's constant propagation. By block. Each visit after a block's first loses a register, which bounds
+/// the work.
 std::vector<std::optional<Constants>> constants_at_starts(const Graph& graph,
                                                           const isa::Convention& convention) {
   std::vector<std::optional<Constants>> starts(graph.blocks.size());

@@ -4,7 +4,7 @@
 
 namespace loopglass::flow {
 
-/// The iterative algorithm: a few passes in reverse postorder.
+/// The iterative algorithm of Cooper, Harvey and Kennedy: a few passes in reverse postorder.
 Dominators::Dominators(const Graph& graph) : nodes_(graph.blocks.size()) {
   for (const BlockId root : graph.roots) number_from(graph, root);
   for (BlockId block = 0; block < graph.blocks.size(); ++block) number_from(graph, block);

@@ -1,4 +1,5 @@
-// A loop is a strongly connected set of blocks. Taking its header away leaves the loops nested in it.
+// A loop-nesting forest, by Ramalingam's general scheme: a loop is a strongly connected set of blocks, and
+// taking its header away leaves the loops nested in it.
 // With one entry, that is the header. With several, the choice decides how the loops nest.
 #include "code/flow/loops.h"
 

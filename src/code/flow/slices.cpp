@@ -98,28 +98,28 @@ std::optional<std::uint64_t> read_value(const binary::Module& module, std::uint6
   return cut({value}, size_bytes * 8, sign_extends).number;
 }
 
-struct Slicer::Place {
+struct Slicer::ProgramPoint {
   std::uint32_t instruction = 0;
   std::optional<std::size_t> step;  // Empty off the path.
 };
 
 Expression Slicer::jump_target() {
-  const Place place{path_.back(), path_.size() - 1};
-  const isa::Instruction& jump = instruction_at(place);
-  return jump.access ? loaded_by(place) : register_before(jump.target_register, place);
+  const ProgramPoint point{path_.back(), path_.size() - 1};
+  const isa::Instruction& jump = instruction_at(point);
+  return jump.access ? loaded_by(point) : register_before(jump.target_register, point);
 }
 
 std::pair<Expression, std::optional<std::uint64_t>> Slicer::compared_at(std::size_t step) {
-  const Place place{path_[step], step};
-  const isa::Comparison& comparison = *instruction_at(place).comparison;
-  const Expression right = narrowed(sum(term_before(comparison.right, place), constant(comparison.constant)),
+  const ProgramPoint point{path_[step], step};
+  const isa::Comparison& comparison = *instruction_at(point).comparison;
+  const Expression right = narrowed(sum(term_before(comparison.right, point), constant(comparison.constant)),
                                     comparison.bits, false);
-  return {term_before(comparison.left, place),
+  return {term_before(comparison.left, point),
           right.factor == 0 ? std::optional(right.constant) : std::nullopt};
 }
 
-const isa::Instruction& Slicer::instruction_at(const Place& place) const {
-  return graph_.instructions[place.instruction];
+const isa::Instruction& Slicer::instruction_at(const ProgramPoint& point) const {
+  return graph_.instructions[point.instruction];
 }
 
 bool Slicer::spend(std::size_t work) {
@@ -133,47 +133,47 @@ bool Slicer::writes(const isa::Instruction& instruction, isa::Register reg) cons
          (instruction.is_call() && code_.decoder.convention().results.contains(reg));
 }
 
-Expression Slicer::register_before(isa::Register reg, const Place& place) {
+Expression Slicer::register_before(isa::Register reg, const ProgramPoint& point) {
   if (reg == isa::no_register) return constant(0);
   if (reg == code_.decoder.convention().stack_pointer) return symbol({reg});
   const auto writes_it = [&](const isa::Instruction& earlier) { return writes(earlier, reg); };
-  const auto value_of = [&](const Place& earlier) { return written_by(reg, earlier); };
-  return definition_before(place, writes_it, value_of).value_or(symbol({reg}));
+  const auto value_of = [&](const ProgramPoint& earlier) { return written_by(reg, earlier); };
+  return definition_before(point, writes_it, value_of).value_or(symbol({reg}));
 }
 
-Expression Slicer::written_by(isa::Register reg, const Place& place) {
-  const isa::Assignment* assignment = assignment_to(instruction_at(place), reg);
-  return assignment != nullptr ? assigned_by(*assignment, place) : symbol({reg, place.instruction});
+Expression Slicer::written_by(isa::Register reg, const ProgramPoint& point) {
+  const isa::Assignment* assignment = assignment_to(instruction_at(point), reg);
+  return assignment != nullptr ? assigned_by(*assignment, point) : symbol({reg, point.instruction});
 }
 
-Expression Slicer::assigned_by(const isa::Assignment& assignment, const Place& place) {
-  Expression result = symbol({assignment.destination, place.instruction});
+Expression Slicer::assigned_by(const isa::Assignment& assignment, const ProgramPoint& point) {
+  Expression result = symbol({assignment.destination, point.instruction});
   if (depth_ >= max_depth || !spend(work_per_definition)) return result;
   ++depth_;
-  const Expression left = term_before(assignment.left, place);
+  const Expression left = term_before(assignment.left, point);
   if (assignment.form == isa::Assignment::Form::sum)
-    result = shifted(sum(left, term_before(assignment.right, place)), assignment.constant);
+    result = shifted(sum(left, term_before(assignment.right, point)), assignment.constant);
   else if (assignment.form == isa::Assignment::Form::mask)
     result = masked(left, assignment.constant);
   --depth_;
   return narrowed(result, assignment.bits, assignment.sign_extends);
 }
 
-Expression Slicer::term_before(const isa::Term& term, const Place& place) {
+Expression Slicer::term_before(const isa::Term& term, const ProgramPoint& point) {
   if (term.factor == 0) return constant(0);
-  const Expression value = term.from_memory ? loaded_by(place) : register_before(term.reg, place);
+  const Expression value = term.from_memory ? loaded_by(point) : register_before(term.reg, point);
   return scaled(narrowed(value, term.bits, term.sign_extends), term.factor);
 }
 
-Expression Slicer::loaded_by(const Place& place) {
-  const std::optional<isa::Access>& access = instruction_at(place).access;
-  if (!access || access->thread_local_segment) return symbol({isa::no_register, place.instruction});
-  if (const std::optional<Expression> stored = stored_before(place)) return *stored;
-  Expression base = register_before(access->base, place);
-  Expression index = register_before(access->index, place);
+Expression Slicer::loaded_by(const ProgramPoint& point) {
+  const std::optional<isa::Access>& access = instruction_at(point).access;
+  if (!access || access->thread_local_segment) return symbol({isa::no_register, point.instruction});
+  if (const std::optional<Expression> stored = stored_before(point)) return *stored;
+  Expression base = register_before(access->base, point);
+  Expression index = register_before(access->index, point);
   // An index that seems constant may only be so until the table's own edges are known.
   if (access->index != isa::no_register && base.factor == 0 && index.factor == 0)
-    (access->scale == 1 && base.constant < index.constant ? base : index) = symbol({place.instruction});
+    (access->scale == 1 && base.constant < index.constant ? base : index) = symbol({point.instruction});
   const Expression address = sum(sum(base, scaled(index, access->scale)), constant(access->displacement));
   // A pointer that the module holds leads to a table or to code. Any other variable may change.
   if (address.factor == 0 && access->size_bytes == sizeof(std::uint64_t)) {
@@ -187,27 +187,27 @@ Expression Slicer::loaded_by(const Place& place) {
 
 /// Unoptimized code passes everything through its stack frame, and optimized code spills a table's address
 /// there.
-std::optional<Expression> Slicer::stored_before(const Place& place) {
-  const isa::Access& load = *instruction_at(place).access;
+std::optional<Expression> Slicer::stored_before(const ProgramPoint& point) {
+  const isa::Access& load = *instruction_at(point).access;
   if (!is_frame_slot(load, code_.decoder.convention())) return std::nullopt;
   const auto changes_slot = [&](const isa::Instruction& earlier) {
     return earlier.writes.contains(load.base) ||
            (earlier.access && earlier.access->stores && is_same_place(*earlier.access, load));
   };
-  const auto value_of = [&](const Place& earlier) {
+  const auto value_of = [&](const ProgramPoint& earlier) {
     const std::optional<isa::Access>& store = instruction_at(earlier).access;
     const bool fills_slot = store && is_same_place(*store, load) && store->size_bytes >= load.size_bytes;
     return fills_slot
                ? written_by(isa::no_register, earlier)
                : symbol({load.base, earlier.instruction, static_cast<std::uint64_t>(load.displacement)});
   };
-  return definition_before(place, changes_slot, value_of);
+  return definition_before(point, changes_slot, value_of);
 }
 
-std::optional<Expression> Slicer::definition_before(const Place& place, const Defines& defines,
+std::optional<Expression> Slicer::definition_before(const ProgramPoint& point, const Defines& defines,
                                                     const ValueOf& value_of) {
-  if (!place.step) return constant_before(place.instruction, defines, value_of);
-  for (std::size_t step = *place.step; step-- > 0 && spend(1);)
+  if (!point.step) return constant_before(point.instruction, defines, value_of);
+  for (std::size_t step = *point.step; step-- > 0 && spend(1);)
     if (defines(graph_.instructions[path_[step]])) return value_of({path_[step], step});
   return constant_before(path_.front(), defines, value_of);
 }

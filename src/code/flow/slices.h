@@ -8,7 +8,7 @@
 #include "code/flow/graph.h"
 #include "code/flow/sweep.h"
 
-// Works backwards from an instruction to say how its operands were computed, as far as jump tables need.
+// Backward slicing: says how an instruction's operands were computed, as far as jump tables need.
 namespace loopglass::flow {
 
 /// constant + factor * index, where the index is symbol + offset. The arithmetic wraps.
@@ -49,18 +49,18 @@ class Slicer {
   std::pair<Expression, std::optional<std::uint64_t>> compared_at(std::size_t step);
 
  private:
-  struct Place;
+  struct ProgramPoint;
   using Defines = std::function<bool(const isa::Instruction&)>;
-  using ValueOf = std::function<Expression(const Place&)>;
+  using ValueOf = std::function<Expression(const ProgramPoint&)>;
 
-  const isa::Instruction& instruction_at(const Place& place) const;
-  Expression register_before(isa::Register reg, const Place& place);
-  Expression written_by(isa::Register reg, const Place& place);
-  Expression assigned_by(const isa::Assignment& assignment, const Place& place);
-  Expression term_before(const isa::Term& term, const Place& place);
-  Expression loaded_by(const Place& place);
-  std::optional<Expression> stored_before(const Place& place);
-  std::optional<Expression> definition_before(const Place& place, const Defines& defines,
+  const isa::Instruction& instruction_at(const ProgramPoint& point) const;
+  Expression register_before(isa::Register reg, const ProgramPoint& point);
+  Expression written_by(isa::Register reg, const ProgramPoint& point);
+  Expression assigned_by(const isa::Assignment& assignment, const ProgramPoint& point);
+  Expression term_before(const isa::Term& term, const ProgramPoint& point);
+  Expression loaded_by(const ProgramPoint& point);
+  std::optional<Expression> stored_before(const ProgramPoint& point);
+  std::optional<Expression> definition_before(const ProgramPoint& point, const Defines& defines,
                                               const ValueOf& value_of);
   std::optional<Expression> constant_before(std::uint32_t instruction, const Defines& defines,
                                             const ValueOf& value_of);

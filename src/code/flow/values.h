@@ -6,7 +6,8 @@ namespace loopglass::flow {
 
 /// An integer that may be partly unknown: `number` plus a polynomial in the values that only a run can tell.
 /// The polynomial is held as its result for random inputs, so two values with equal `unknown` parts differ by
-/// a known amount, and the arithmetic on them costs no more than on plain integers.
+/// a known amount, and the arithmetic on them costs no more than on plain integers. This is random
+/// interpretation, after Gulwani and Necula.
 struct Value {
   std::uint64_t number = 0;
   std::uint64_t unknown = 0;

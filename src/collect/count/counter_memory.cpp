@@ -23,13 +23,13 @@ std::uint64_t whole_pages(std::uint64_t bytes) {
 }
 
 /// Passing the limit on file size would end loopglass with a signal, even for a file in memory.
-std::uint64_t slab_capacity(const layout::Region& region) {
+std::uint64_t slab_capacity(const layout::SharedHeader& shared) {
   rlimit limit{};
   ::getrlimit(RLIMIT_FSIZE, &limit);
-  if (limit.rlim_cur < region.slabs_offset + region.slab_bytes)
+  if (limit.rlim_cur < shared.slabs_offset + shared.slab_bytes)
     fail("The limit on file size leaves no room for the counters. Raise it with `ulimit -f`.");
-  return std::min<std::uint64_t>(std::max(usual_slab_space_bytes / region.slab_bytes, min_slabs),
-                                 (limit.rlim_cur - region.slabs_offset) / region.slab_bytes);
+  return std::min<std::uint64_t>(std::max(usual_slab_space_bytes / shared.slab_bytes, min_slabs),
+                                 (limit.rlim_cur - shared.slabs_offset) / shared.slab_bytes);
 }
 
 }  // namespace
@@ -37,9 +37,9 @@ std::uint64_t slab_capacity(const layout::Region& region) {
 CounterMemory::CounterMemory(const Plan& plan)
     : file_(::memfd_create("loopglass-counters", MFD_CLOEXEC)), counter_count_(plan.counter_count) {
   if (!file_) fail_with_errno("Cannot make memory for the counters");
-  ByteReader reader(bytes_of(plan.region), "the counting plan");
-  layout_ = reader.read<layout::Region>();
-  layout_.slabs_offset = whole_pages(plan.region.size());
+  ByteReader reader(bytes_of(plan.shared_memory), "the counting plan");
+  layout_ = reader.read<layout::SharedHeader>();
+  layout_.slabs_offset = whole_pages(plan.shared_memory.size());
   layout_.slab_bytes = whole_pages(std::max<std::uint64_t>(counter_count_, 1) * sizeof(std::uint64_t));
   layout_.slab_capacity = slab_capacity(layout_);
 
@@ -53,7 +53,7 @@ CounterMemory::CounterMemory(const Plan& plan)
 
 void CounterMemory::attach_to(launch::Environment& environment) const {
   if (layout_.modules.count == 0) return;
-  environment[layout::region_variable] = launch::path_for_children(file_);
+  environment[layout::path_variable] = launch::path_for_children(file_);
   agent_.preload_in(environment);
 }
 
@@ -65,16 +65,16 @@ std::vector<T> CounterMemory::read(std::uint64_t offset, std::size_t count) cons
   return items;
 }
 
-Harvest CounterMemory::harvest() const {
-  Harvest harvest{read<layout::Region>(0, 1).front(),
-                  read<layout::ModulePlan>(layout_.modules.offset, layout_.modules.count),
-                  std::vector<std::uint64_t>(counter_count_)};
-  const std::uint64_t slabs = std::min(harvest.region.slabs_claimed, layout_.slab_capacity);
+CounterDump CounterMemory::dump() const {
+  CounterDump dump{read<layout::SharedHeader>(0, 1).front(),
+                   read<layout::ModulePlan>(layout_.modules.offset, layout_.modules.count),
+                   std::vector<std::uint64_t>(counter_count_)};
+  const std::uint64_t slabs = std::min(dump.header.slabs_claimed, layout_.slab_capacity);
   for (std::uint64_t i = 0; i < slabs; ++i) {
     const auto slab = read<std::uint64_t>(layout_.slabs_offset + i * layout_.slab_bytes, counter_count_);
-    std::ranges::transform(slab, harvest.counters, harvest.counters.begin(), std::plus{});
+    std::ranges::transform(slab, dump.counters, dump.counters.begin(), std::plus{});
   }
-  return harvest;
+  return dump;
 }
 
 }  // namespace loopglass::count

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "collect/agent/counter/region.h"
+#include "collect/agent/counter/shared_memory.h"
 #include "collect/count/plan.h"
 #include "collect/launch/agent_library.h"
 #include "support/descriptor.h"
@@ -10,8 +10,8 @@
 namespace loopglass::count {
 
 /// What the agents left behind.
-struct Harvest {
-  agent::counter::Region region;
+struct CounterDump {
+  agent::counter::SharedHeader header;
   std::vector<agent::counter::ModulePlan> modules;
   std::vector<std::uint64_t> counters;  // Summed over all threads.
 };
@@ -26,7 +26,7 @@ class CounterMemory {
   /// Makes a program with this environment count.
   void attach_to(launch::Environment& environment) const;
   /// Throws Error if the memory cannot be read.
-  Harvest harvest() const;
+  CounterDump dump() const;
 
  private:
   template <class T>
@@ -34,7 +34,7 @@ class CounterMemory {
 
   launch::AgentLibrary agent_{"counter"};
   Descriptor file_;
-  agent::counter::Region layout_;  // As we wrote it: the program could overwrite its own.
+  agent::counter::SharedHeader layout_;  // As we wrote it: the program could overwrite its own.
   CounterId counter_count_;
 };
 

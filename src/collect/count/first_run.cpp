@@ -13,17 +13,17 @@ class FirstRunReader {
 
   void add_file(const std::filesystem::path& file) {
     // A process is known as a launcher or a rank only once the whole file is read.
-    std::map<std::pair<experiment::ThreadIndex, experiment::LocationIndex>, SampledPlace> sampled;
+    std::map<std::pair<experiment::ThreadIndex, experiment::LocationIndex>, SampledAddress> sampled;
     const auto on_samples = [&](const Recording&, std::span<const experiment::Sample> samples) {
       for (const experiment::Sample& sample : samples) {
         if (sample.event != 0) continue;
-        SampledPlace& place = sampled[{sample.thread, sample.location}];
-        place.samples += sample.in_kernel ? 0 : 1;
-        place.cpu_ns += sample.weight;
+        SampledAddress& address = sampled[{sample.thread, sample.location}];
+        address.samples += sample.in_kernel ? 0 : 1;
+        address.cpu_ns += sample.weight;
       }
     };
     const Recording recording = experiment::read_recording(file, {.on_samples = on_samples});
-    for (const auto& [key, place] : sampled) add_place(recording, key.first, key.second, place);
+    for (const auto& [key, address] : sampled) add_address(recording, key.first, key.second, address);
     add_tables(recording);
   }
 
@@ -38,18 +38,18 @@ class FirstRunReader {
     return !process.is_launcher && (!rank_ || recording.header.rank || process.rank.value_or(0) == rank_);
   }
 
-  void add_place(const Recording& recording, experiment::ThreadIndex thread, experiment::LocationIndex index,
-                 const SampledPlace& sampled) {
+  void add_address(const Recording& recording, experiment::ThreadIndex thread,
+                   experiment::LocationIndex index, const SampledAddress& sampled) {
     if (!is_ours(recording, thread)) return;
     const std::uint32_t process = earlier_processes_ + recording.threads[thread].process;
     sampled_threads_.emplace(process, thread);
     run_.cpu_ns += sampled.cpu_ns;
     if (sampled.samples == 0) return;
     const experiment::Location& location = recording.locations[index];
-    SampledPlace& place = run_.places[recording.modules[location.module].key][location.offset];
-    place.samples += sampled.samples;
-    place.cpu_ns += sampled.cpu_ns;
-    place.processes.insert(process);
+    SampledAddress& address = run_.addresses[recording.modules[location.module].key][location.offset];
+    address.samples += sampled.samples;
+    address.cpu_ns += sampled.cpu_ns;
+    address.processes.insert(process);
   }
 
   void add_tables(const Recording& recording) {

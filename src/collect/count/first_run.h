@@ -11,7 +11,7 @@
 
 namespace loopglass::count {
 
-struct SampledPlace {
+struct SampledAddress {
   std::uint64_t samples = 0;
   std::uint64_t cpu_ns = 0;
   std::set<std::uint32_t> processes;  // Numbered across the recordings.
@@ -26,8 +26,8 @@ struct FirstRun {
   int exit_status = 0;
   std::uint64_t cpu_ns = 0;
   bool may_spin = false;  // It had several threads or ranks, whose CPU time includes their waiting.
-  std::map<std::string, std::map<FileOffset, SampledPlace>> places;  // By module key.
-  std::vector<std::string> launchers;                                // The paths of their executables.
+  std::map<std::string, std::map<FileOffset, SampledAddress>> addresses;  // By module key.
+  std::vector<std::string> launchers;                                     // The paths of their executables.
 };
 
 /// Of one rank, or else of the whole run. Throws Error if a recording cannot be read.

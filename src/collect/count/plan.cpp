@@ -2,8 +2,7 @@
 
 #include <cstring>
 
-#include "collect/count/x86/instrument.h"
-#include "collect/count/x86/module_scan.h"
+#include "collect/count/instrumenter.h"
 #include "support/error.h"
 
 namespace loopglass::count {
@@ -11,7 +10,7 @@ namespace {
 
 namespace layout = agent::counter;
 
-class RegionWriter {
+class SharedMemoryWriter {
  public:
   template <class Items>
   auto add(const Items& items) {
@@ -23,13 +22,13 @@ class RegionWriter {
     return table;
   }
 
-  std::string finish(const layout::Region& header) {
+  std::string finish(const layout::SharedHeader& header) {
     std::memcpy(bytes_.data(), &header, sizeof header);
     return std::move(bytes_);
   }
 
  private:
-  std::string bytes_ = std::string(sizeof(layout::Region), '\0');
+  std::string bytes_ = std::string(sizeof(layout::SharedHeader), '\0');
 };
 
 /// Nothing in the program can be counted.
@@ -39,32 +38,31 @@ class ProgramRefusal : public Error {
 };
 
 std::optional<layout::ModulePlan> plan_module(const Target& target, std::span<FunctionPlan* const> functions,
-                                              CounterId& next, RegionWriter& region) {
+                                              CounterId& next, SharedMemoryWriter& shared) {
   const binary::Module& module = *target.elf;
-  if (module.architecture() != Architecture::x86_64)
-    fail("It is {} code, and only x86-64 code can be counted.", name_of(module.architecture()));
+  const std::unique_ptr<Instrumenter> instrumenter = make_instrumenter(module.architecture());
   if (module.is_statically_linked())
     fail(
         "Its program is linked statically, so the counting agent cannot be loaded. Link it without -static.");
   const binary::ElfFile file(module.path());
   const LoadLayout loaded = read_load_layout(file);
-  if (x86::sets_gs(module, loaded))
-    throw ProgramRefusal("The program uses the %gs segment, which counting needs.");
+  if (const std::string conflict = instrumenter->conflict_in(module, loaded); !conflict.empty())
+    throw ProgramRefusal(conflict);
 
-  const x86::Instrumented made = x86::instrument_module(module, loaded, functions, next);
+  const Instrumented made = instrumenter->instrument(module, loaded, functions, next);
   if (made.code.empty()) return std::nullopt;
   std::vector<layout::Excerpt> code;
   code.reserve(made.code.size());
   for (const AddressRange& range : made.code)
-    code.push_back({range.begin.value, region.add(module.bytes_at(range.begin).first(range.size()))});
+    code.push_back({range.begin.value, shared.add(module.bytes_at(range.begin).first(range.size()))});
   return layout::ModulePlan{.dynamic_address = loaded.dynamic_section.value,
                             .lowest_address = made.reach.begin.value,
                             .highest_address = made.reach.end.value,
-                            .head = {loaded.head.address.value, region.add(loaded.head.bytes)},
-                            .code = region.add(code),
-                            .image = region.add(made.image),
-                            .fixups = region.add(made.fixups),
-                            .patches = region.add(made.patches)};
+                            .head = {loaded.head.address.value, shared.add(loaded.head.bytes)},
+                            .code = shared.add(code),
+                            .image = shared.add(made.image),
+                            .fixups = shared.add(made.fixups),
+                            .patches = shared.add(made.patches)};
 }
 
 /// Appends the target's functions, and returns those that are not refused yet.
@@ -82,14 +80,14 @@ std::vector<FunctionPlan*> add_functions(const Target& target, std::uint32_t mod
 
 Plan make_plan(std::span<const Target> targets, std::span<const std::string> launchers) {
   Plan plan;
-  RegionWriter region;
+  SharedMemoryWriter shared;
   std::vector<layout::ModulePlan> modules;
   std::string program_refusal;
   for (const Target& target : targets) {
     const std::vector<FunctionPlan*> wanted = add_functions(target, modules.size(), plan);
     if (wanted.empty()) continue;
     try {
-      if (const auto module = plan_module(target, wanted, plan.counter_count, region))
+      if (const auto module = plan_module(target, wanted, plan.counter_count, shared))
         modules.push_back(*module);
     } catch (const ProgramRefusal& refusal) {
       program_refusal = refusal.what();
@@ -103,8 +101,8 @@ Plan make_plan(std::span<const Target> targets, std::span<const std::string> lau
   }
 
   std::vector<layout::Table<char>> paths;
-  for (const std::string& path : launchers) paths.push_back(region.add(path));
-  plan.region = region.finish({.modules = region.add(modules), .launchers = region.add(paths)});
+  for (const std::string& path : launchers) paths.push_back(shared.add(path));
+  plan.shared_memory = shared.finish({.modules = shared.add(modules), .launchers = shared.add(paths)});
   return plan;
 }
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "collect/count/network.h"
+#include "collect/count/edge_profile.h"
 #include "collect/count/target.h"
 
 namespace loopglass::count {
@@ -27,8 +27,8 @@ struct FunctionPlan {
   std::string module_key;
   LinkAddress entry;
   std::string refusal;
-  std::uint32_t module = 0;  // Into the region's modules.
-  CounterId strays = 0;      // Counts the arrivals by ways that the plan does not know.
+  std::uint32_t module = 0;         // Into the shared memory's modules.
+  CounterId unplanned_entries = 0;  // Counts the arrivals by ways that the plan does not know.
   ArcId calls = 0;
   std::vector<Arc> arcs;
   std::vector<PlannedBlock> blocks;
@@ -39,7 +39,7 @@ struct FunctionPlan {
 struct Plan {
   std::vector<FunctionPlan> functions;
   CounterId counter_count = 0;
-  std::string region;  // For the agent: agent/counter/region.h, up to the slabs.
+  std::string shared_memory;  // For the agent: agent/counter/shared_memory.h, up to the slabs.
 };
 
 /// `launchers` are the paths of executables whose processes are not counted. What cannot be counted safely

@@ -33,13 +33,13 @@ struct Decoder {
 void transfer(auto& coder, auto& plan) {
   const auto values = [&](auto& items) { coder.list(items, [&](auto& item) { coder.value(item); }); };
   coder.value(plan.counter_count);
-  coder.text(plan.region);
+  coder.text(plan.shared_memory);
   coder.list(plan.functions, [&](auto& function) {
     coder.text(function.module_key);
     coder.value(function.entry);
     coder.text(function.refusal);
     coder.value(function.module);
-    coder.value(function.strays);
+    coder.value(function.unplanned_entries);
     coder.value(function.calls);
     values(function.arcs);
     values(function.blocks);

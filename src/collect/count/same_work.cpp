@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "collect/count/tally.h"
+#include "collect/count/solve_counts.h"
 #include "support/text.h"
 
 namespace loopglass::count {
@@ -35,17 +35,17 @@ struct Evidence {
 
 void add_evidence(const FirstRun& first, const FunctionPlan& plan, const experiment::FunctionCounts& counts,
                   Evidence& evidence) {
-  const auto module = first.places.find(plan.module_key);
-  if (module == first.places.end()) return;
+  const auto module = first.addresses.find(plan.module_key);
+  if (module == first.addresses.end()) return;
   for (std::size_t i = 0; i < counts.blocks.size(); ++i) {
     const PlannedBlock& block = plan.blocks[i];
     const auto end = module->second.lower_bound(block.offset + block.range.size());
     for (auto next = module->second.lower_bound(block.offset); next != end; ++next) {
-      const SampledPlace& place = next->second;
-      evidence.samples += place.samples;
-      evidence.cpu_ns += place.cpu_ns;
-      if (counts.blocks[i].executions == 0) evidence.unrun_samples += place.samples;
-      evidence.processes.insert(place.processes.begin(), place.processes.end());
+      const SampledAddress& address = next->second;
+      evidence.samples += address.samples;
+      evidence.cpu_ns += address.cpu_ns;
+      if (counts.blocks[i].executions == 0) evidence.unrun_samples += address.samples;
+      evidence.processes.insert(address.processes.begin(), address.processes.end());
     }
   }
 }

@@ -10,7 +10,7 @@
 #include <csignal>
 
 #include "code/binary/module.h"
-#include "collect/count/tally.h"
+#include "collect/count/solve_counts.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -78,7 +78,7 @@ CountedRun run_counted(const Scratch& scratch, const std::filesystem::path& elf,
   std::string settings;
   for (const auto& [name, value] : environment) settings += fmt::format("{}='{}' ", name, value);
   CountedRun run{scratch.shell(settings + command)};
-  for (const experiment::FunctionCounts& counts : count::tally(plan, memory.harvest()).functions) {
+  for (const experiment::FunctionCounts& counts : count::solve_counts(plan, memory.dump()).functions) {
     const std::string& symbol = module.function_at(counts.entry)->symbol;
     run.functions[symbol.empty() ? fmt::format("{:#x}", counts.entry.value) : symbol] = counts;
   }

@@ -19,7 +19,7 @@ class SameWork : public ::testing::Test {
       const AddressRange range{{address}, {address + 16}};
       plan.functions.push_back({.module_key = "key", .entry = range.begin, .blocks = {{range, {address}}}});
       counts.functions.push_back({.module_key = "key", .entry = range.begin, .blocks = {{range, 5000}}});
-      first.places["key"][{address + 4}] = {samples, samples * second_ns / 1000, {0}};
+      first.addresses["key"][{address + 4}] = {samples, samples * second_ns / 1000, {0}};
     }
   }
 
@@ -78,7 +78,7 @@ TEST_F(SameWork, ASampledFunctionThatNeverRanLosesItsCounts) {
 }
 
 TEST_F(SameWork, AProcessThatDidNotCountVoidsTheCounts) {
-  first.places["key"][{0x104}].processes = {0, 1};
+  first.addresses["key"][{0x104}].processes = {0, 1};
   EXPECT_THAT(check(), ElementsAre(false, false));
   EXPECT_THAT(counts.notes, ElementsAre(HasSubstr("1 of the 2 processes")));
 }

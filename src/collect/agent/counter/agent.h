@@ -2,14 +2,14 @@
 
 #include <span>
 
-#include "collect/agent/counter/region.h"
+#include "collect/agent/counter/shared_memory.h"
 
 // What the files of the counting agent share.
 namespace loopglass::agent::counter {
 
 template <class T>
-std::span<T> items_of(Region& region, Table<T> table) {
-  return {reinterpret_cast<T*>(reinterpret_cast<char*>(&region) + table.offset), table.count};
+std::span<T> items_of(SharedHeader& shared, Table<T> table) {
+  return {reinterpret_cast<T*>(reinterpret_cast<char*>(&shared) + table.offset), table.count};
 }
 
 template <class T>
@@ -19,13 +19,10 @@ bool holds(const T* memory, std::span<T> expected) {
   return true;
 }
 
-/// Gives the process's only thread a %gs that counted code may use. Every later thread inherits one.
-Trouble start_slabs(Region& region);
+/// Gives the process's only thread a slab that counted code may use. Every later thread inherits one.
+Failure start_slabs(SharedHeader& shared);
 
 /// Patches the planned modules that are loaded, and each one that is loaded later, before any of it runs.
-void start_patching(Region& region);
-
-/// The routine of `claim_routine_offset`.
-extern "C" void loopglass_claim_slab();
+void start_patching(SharedHeader& shared);
 
 }  // namespace loopglass::agent::counter

@@ -4,14 +4,14 @@
 #include <climits>
 
 #include "collect/agent/counter/agent.h"
-#include "collect/agent/counter/kernel.h"
+#include "collect/agent/counter/system_calls.h"
 
 namespace loopglass::agent::counter {
 namespace {
 
-const char* find_region_path(char** environment) {
+const char* find_shared_path(char** environment) {
   for (; environment && *environment; ++environment) {
-    const char* name = region_variable;
+    const char* name = path_variable;
     const char* entry = *environment;
     while (*name && *name == *entry) ++name, ++entry;
     if (!*name && *entry == '=') return entry + 1;
@@ -19,7 +19,7 @@ const char* find_region_path(char** environment) {
   return nullptr;
 }
 
-Region* map_region(const char* path) {
+SharedHeader* map_shared_memory(const char* path) {
   const long file = system_call(SYS_open, path, O_RDWR | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
   if (file < 0) return nullptr;
   const long bytes = system_call(SYS_lseek, file, 0, SEEK_END);
@@ -27,16 +27,16 @@ Region* map_region(const char* path) {
   system_call(SYS_close, file);
   if (address < 0) return nullptr;
   // A process that outlived loopglass may find another's file at this path.
-  if (pointer_to<Region>(address)->signature != region_signature) return nullptr;
+  if (pointer_to<SharedHeader>(address)->signature != header_signature) return nullptr;
   system_call(SYS_madvise, address, bytes, MADV_DONTDUMP);
-  return pointer_to<Region>(address);
+  return pointer_to<SharedHeader>(address);
 }
 
-bool is_launcher(Region& region) {
+bool is_launcher(SharedHeader& shared) {
   static char executable[PATH_MAX];
   const long length = system_call(SYS_readlink, "/proc/self/exe", executable, sizeof executable);
-  for (const Table<char>& path : items_of(region, region.launchers))
-    if (static_cast<long>(path.count) == length && holds(executable, items_of(region, path))) return true;
+  for (const Table<char>& path : items_of(shared, shared.launchers))
+    if (static_cast<long>(path.count) == length && holds(executable, items_of(shared, path))) return true;
   return false;
 }
 
@@ -48,15 +48,15 @@ bool has_other_threads() {
 
 // The library is linked to be initialized first: no other constructor has run, and libc has no `environ` yet.
 [[gnu::constructor]] void start(int, char**, char** environment) {
-  const char* path = find_region_path(environment);
-  Region* region = path ? map_region(path) : nullptr;
-  if (!region || is_launcher(*region)) return;
-  __atomic_add_fetch(&region->processes_started, 1, __ATOMIC_RELAXED);
-  const Trouble trouble = has_other_threads() ? Trouble::early_threads : start_slabs(*region);
-  if (trouble == Trouble::none)
-    start_patching(*region);
+  const char* path = find_shared_path(environment);
+  SharedHeader* shared = path ? map_shared_memory(path) : nullptr;
+  if (!shared || is_launcher(*shared)) return;
+  __atomic_add_fetch(&shared->processes_started, 1, __ATOMIC_RELAXED);
+  const Failure failure = has_other_threads() ? Failure::early_threads : start_slabs(*shared);
+  if (failure == Failure::none)
+    start_patching(*shared);
   else
-    region->trouble = trouble;
+    shared->failure = failure;
 }
 
 }  // namespace

@@ -20,25 +20,26 @@ bool has_short_form_only(const Encoding& branch) { return (branch.opcode & 0xFC)
 
 class Copier {
  public:
-  Copier(Assembler& code, const Survey& survey, const PatchSites& sites, const Callees& callees)
+  Copier(Assembler& code, const FunctionAnalysis& analysis, const PatchSites& sites, const Callees& callees)
       : code_(code),
-        survey_(survey),
-        routes_(survey.routes),
+        analysis_(analysis),
+        network_(analysis.network),
         sites_(sites),
         callees_(callees),
-        tops_(new_labels(routes_.pieces.size())),
-        doors_(new_labels(routes_.pieces.size())),
-        instructions_(new_labels(survey.encodings.size())),
-        stray_routine_(code.new_label()) {
-    doors_[routes_.piece_of(survey.entry_piece().first)] = callees.at(survey.function->entry).door;
+        tops_(new_labels(network_.sub_blocks.size())),
+        entries_(new_labels(network_.sub_blocks.size())),
+        instructions_(new_labels(analysis.encodings.size())),
+        unplanned_entry_routine_(code.new_label()) {
+    entries_[network_.sub_block_of(analysis.entry_sub_block().first)] =
+        callees.at(analysis.function->entry).entry;
   }
 
-  std::vector<Patch> copy(CounterId strays) {
+  std::vector<Patch> copy(CounterId unplanned_entries) {
     code_.align(fetch_bytes);
-    for (PieceId id = 0; id < routes_.pieces.size(); ++id) emit_piece(id);
+    for (SubBlockId id = 0; id < network_.sub_blocks.size(); ++id) emit_sub_block(id);
     code_.emit_deferred();
-    code_.bind(stray_routine_);
-    emit_counting_routine(code_, strays);
+    code_.bind(unplanned_entry_routine_);
+    emit_counting_routine(code_, unplanned_entries);
 
     std::vector<Patch> patches;
     for (const PatchSite& site : sites_.sites) add_patches(site, patches);
@@ -52,64 +53,64 @@ class Copier {
     return labels;
   }
 
-  bool is_counted(ArcId arc) const { return routes_.arcs[arc].counter != no_counter; }
+  bool is_counted(ArcId arc) const { return network_.arcs[arc].counter != no_counter; }
 
   void count(ArcId arc) {
-    if (is_counted(arc)) emit_increment(code_, routes_.arcs[arc].counter, survey_.live_on_arc[arc]);
+    if (is_counted(arc)) emit_increment(code_, network_.arcs[arc].counter, analysis_.live_on_arc[arc]);
   }
 
   Destination destination_of(ArcId arc, LinkAddress original) const {
-    if (const auto piece = routes_.destination_of(arc)) return tops_[*piece];
+    if (const auto sub_block = network_.destination_of(arc)) return tops_[*sub_block];
     return original;
   }
 
   /// The slab can change hands only in code that is not counted.
-  bool arrives_with_own_slab(PieceId id) const {
-    if (id == 0 || routes_.pieces[id].door != Door::by_call) return false;
-    const isa::Instruction& before = survey_.instruction(routes_.pieces[id - 1].last);
-    const flow::Block& block = survey_.flow.graph.blocks[routes_.pieces[id].block];
-    if (before.control != Control::call || block.first == routes_.pieces[id].first) return false;
+  bool arrives_with_own_slab(SubBlockId id) const {
+    if (id == 0 || network_.sub_blocks[id].entry_kind != EntryKind::by_call) return false;
+    const isa::Instruction& before = analysis_.instruction(network_.sub_blocks[id - 1].last);
+    const flow::Block& block = analysis_.flow.graph.blocks[network_.sub_blocks[id].block];
+    if (before.control != Control::call || block.first == network_.sub_blocks[id].first) return false;
     const auto callee = callees_.find(before.target);
     return callee != callees_.end() && callee->second.returns_with_own_slab;
   }
 
-  void emit_door(PieceId id) {
-    const Piece& piece = routes_.pieces[id];
-    const CounterId counter = routes_.arcs[*piece.entrance].counter;
-    const Flags live = survey_.live_before[piece.first];
-    code_.bind(doors_[id]);
+  void emit_entry(SubBlockId id) {
+    const SubBlock& sub_block = network_.sub_blocks[id];
+    const CounterId counter = network_.arcs[*sub_block.entry_arc].counter;
+    const Flags live = analysis_.live_before[sub_block.first];
+    code_.bind(entries_[id]);
     if (arrives_with_own_slab(id))
       emit_increment(code_, counter, live);
     else
-      emit_claim_and_increment(code_, counter, live, piece.door == Door::by_call);
+      emit_claim_and_increment(code_, counter, live, sub_block.entry_kind == EntryKind::by_call);
   }
 
   /// A small loop runs slower across the end of a cache line.
-  void align_loop(const Piece& piece) {
-    const std::uint64_t bytes = survey_.instruction(piece.last).end() - survey_.address_of(piece);
+  void align_loop(const SubBlock& sub_block) {
+    const std::uint64_t bytes = analysis_.instruction(sub_block.last).end() - analysis_.address_of(sub_block);
     if (bytes <= cache_line_bytes && code_.size() % cache_line_bytes + bytes > cache_line_bytes)
       code_.align(cache_line_bytes);
   }
 
-  void emit_piece(PieceId id) {
-    const Piece& piece = routes_.pieces[id];
-    const CounterId counter = routes_.arcs[piece.body].counter;
-    const std::optional<Induction> induction = find_induction(survey_, id);
-    if (piece.entrance) emit_door(id);
+  void emit_sub_block(SubBlockId id) {
+    const SubBlock& sub_block = network_.sub_blocks[id];
+    const CounterId counter = network_.arcs[sub_block.body].counter;
+    const std::optional<Induction> induction = find_induction(analysis_, id);
+    if (sub_block.entry_arc) emit_entry(id);
     code_.bind(tops_[id]);
     if (induction) {
       emit_subtract_register(code_, counter, induction->reg);
-      align_loop(piece);
+      align_loop(sub_block);
     }
-    const std::uint32_t counted_at = cheap_place_in(survey_, piece).value_or(piece.first);
-    for (std::uint32_t i = piece.first; i <= piece.last; ++i) {
+    const std::uint32_t counted_at = cheap_counting_point(analysis_, sub_block).value_or(sub_block.first);
+    for (std::uint32_t i = sub_block.first; i <= sub_block.last; ++i) {
       if (i == counted_at && counter != no_counter && !induction)
-        emit_increment(code_, counter, survey_.live_before[i]);
+        emit_increment(code_, counter, analysis_.live_before[i]);
       code_.bind(instructions_[i]);
-      if (survey_.instruction(i).control == Control::next) copy_instruction(i);
+      if (analysis_.instruction(i).control == Control::next) copy_instruction(i);
     }
     if (induction) {
-      emit_branch(piece.last, instructions_[piece.first]);
+      emit_branch(sub_block.last, instructions_[sub_block.first]);
       emit_add_register(code_, counter, induction->reg);
       fall_through(id);
     } else {
@@ -118,31 +119,31 @@ class Copier {
   }
 
   void copy_instruction(std::uint32_t index) {
-    code_.relocate(survey_.instruction(index).bytes, survey_.encodings[index]);
+    code_.relocate(analysis_.instruction(index).bytes, analysis_.encodings[index]);
   }
 
-  void emit_exits(PieceId id) {
-    const Piece& piece = routes_.pieces[id];
-    const isa::Instruction& last = survey_.instruction(piece.last);
+  void emit_exits(SubBlockId id) {
+    const SubBlock& sub_block = network_.sub_blocks[id];
+    const isa::Instruction& last = analysis_.instruction(sub_block.last);
     switch (last.control) {
       case Control::next: return fall_through(id);
-      case Control::jump: return follow(*piece.taken, last.target);
+      case Control::jump: return follow(*sub_block.taken, last.target);
       case Control::branch:
-        emit_branch(piece.last, is_counted(*piece.taken)
-                                    ? code_.defer([&] { follow(*piece.taken, last.target); })
-                                    : destination_of(*piece.taken, last.target));
+        emit_branch(sub_block.last, is_counted(*sub_block.taken)
+                                        ? code_.defer([&] { follow(*sub_block.taken, last.target); })
+                                        : destination_of(*sub_block.taken, last.target));
         return fall_through(id);
       case Control::call:
       case Control::indirect_call:
-        count(*piece.onward);
-        if (sites_.moved_calls.contains(piece.last))
-          return emit_call_from_copy(code_, last, survey_.encodings[piece.last]);
+        count(*sub_block.onward);
+        if (sites_.moved_calls.contains(sub_block.last))
+          return emit_call_from_copy(code_, last, analysis_.encodings[sub_block.last]);
         return code_.jump(last.address);
-      case Control::indirect_jump: return emit_indirect_jump(piece);
+      case Control::indirect_jump: return emit_indirect_jump(sub_block);
       case Control::ret:
       case Control::trap:
-        count(*piece.onward);
-        copy_instruction(piece.last);
+        count(*sub_block.onward);
+        copy_instruction(sub_block.last);
         if (last.control == Control::trap) code_.jump(last.end());  // A handler may carry on.
     }
   }
@@ -152,112 +153,113 @@ class Copier {
     code_.jump(destination_of(arc, original));
   }
 
-  void fall_through(PieceId id) {
-    const Piece& piece = routes_.pieces[id];
+  void fall_through(SubBlockId id) {
+    const SubBlock& sub_block = network_.sub_blocks[id];
     const bool is_adjacent =
-        routes_.destination_of(*piece.onward) == id + 1 && !routes_.pieces[id + 1].entrance;
+        network_.destination_of(*sub_block.onward) == id + 1 && !network_.sub_blocks[id + 1].entry_arc;
     if (is_adjacent)
-      count(*piece.onward);
+      count(*sub_block.onward);
     else
-      follow(*piece.onward, survey_.instruction(piece.last).end());
+      follow(*sub_block.onward, analysis_.instruction(sub_block.last).end());
   }
 
   void emit_branch(std::uint32_t index, Destination destination) {
-    const Encoding& encoding = survey_.encodings[index];
+    const Encoding& encoding = analysis_.encodings[index];
     if (!has_short_form_only(encoding)) return code_.branch(encoding.opcode & 0x0F, destination);
-    code_.emit(survey_.instruction(index).bytes.first(encoding.length - 1));
+    code_.emit(analysis_.instruction(index).bytes.first(encoding.length - 1));
     code_.emit({2, 0xEB, jump_bytes, 0xE9});  // To a long jump, which the other way skips.
     code_.emit_displacement(destination);
   }
 
-  void emit_indirect_jump(const Piece& piece) {
+  void emit_indirect_jump(const SubBlock& sub_block) {
     std::map<std::uint32_t, Label> arrivals;  // By instruction.
-    for (const ArcId arc : piece.switched) {
-      arrivals[routes_.pieces[*routes_.destination_of(arc)].first] = code_.defer([this, arc] {
+    for (const ArcId arc : sub_block.switched) {
+      arrivals[network_.sub_blocks[*network_.destination_of(arc)].first] = code_.defer([this, arc] {
         emit_arrival(code_);
         follow(arc, {});
       });
     }
     const Label elsewhere = code_.new_label();
     std::vector<JumpTable> tables;
-    tables.reserve(survey_.function->ranges.size());
-    for (const AddressRange& range : survey_.function->ranges)
+    tables.reserve(analysis_.function->ranges.size());
+    for (const AddressRange& range : analysis_.function->ranges)
       tables.push_back({range, code_.defer([=, this] { emit_table(range, arrivals, elsewhere); })});
-    const bool is_resolved = !survey_.flow.graph.blocks[piece.block].successors.empty();
-    emit_lookup(code_, survey_.instruction(piece.last), survey_.encodings[piece.last], tables, elsewhere,
-                is_resolved ? survey_.live_before[piece.last] : status_flags);
+    const bool is_resolved = !analysis_.flow.graph.blocks[sub_block.block].successors.empty();
+    emit_lookup(code_, analysis_.instruction(sub_block.last), analysis_.encodings[sub_block.last], tables,
+                elsewhere, is_resolved ? analysis_.live_before[sub_block.last] : status_flags);
     code_.bind(elsewhere);
     emit_arrival(code_);
-    count(*piece.onward);
-    copy_instruction(piece.last);
+    count(*sub_block.onward);
+    copy_instruction(sub_block.last);
   }
 
   void emit_table(AddressRange range, const std::map<std::uint32_t, Label>& arrivals, Label elsewhere) {
     const Label table = code_.new_label();
     code_.bind(table);
     for (LinkAddress address = range.begin; address < range.end; address = address + 1) {
-      const auto index = survey_.flow.graph.instruction_at(address);
-      if (!index || survey_.instruction(*index).address != address)
+      const auto index = analysis_.flow.graph.instruction_at(address);
+      if (!index || analysis_.instruction(*index).address != address)
         code_.emit_distance(table, elsewhere);
       else
-        code_.emit_distance(table, arrivals.contains(*index) ? arrivals.at(*index) : stray_arrival(*index));
+        code_.emit_distance(table,
+                            arrivals.contains(*index) ? arrivals.at(*index) : unplanned_arrival(*index));
     }
   }
 
-  Label stray_arrival(std::uint32_t index) {
-    const auto [found, is_new] = stray_arrivals_.try_emplace(index);
+  Label unplanned_arrival(std::uint32_t index) {
+    const auto [found, is_new] = unplanned_arrivals_.try_emplace(index);
     if (is_new) {
       found->second = code_.defer([this, index] {
         emit_arrival(code_);
-        emit_stray(index);
+        emit_unplanned_entry(index);
       });
     }
     return found->second;
   }
 
-  void emit_stray(std::uint32_t index) {
-    emit_call_of_routine(code_, stray_routine_);
+  void emit_unplanned_entry(std::uint32_t index) {
+    emit_call_of_routine(code_, unplanned_entry_routine_);
     code_.jump(instructions_[index]);
   }
 
   void add_patches(const PatchSite& site, std::vector<Patch>& patches) {
     const std::uint32_t target =
-        site.is_tripwire ? code_.size() : code_.offset_of(doors_[routes_.piece_of(site.instruction)]);
-    if (site.is_tripwire) emit_stray(site.instruction);
-    const LinkAddress address = survey_.instruction(site.instruction).address;
+        site.is_tripwire ? code_.size() : code_.offset_of(entries_[network_.sub_block_of(site.instruction)]);
+    if (site.is_tripwire) emit_unplanned_entry(site.instruction);
+    const LinkAddress address = analysis_.instruction(site.instruction).address;
     if (site.relay) patches.push_back({address.value, site.relay->value, PatchKind::short_jump});
     patches.push_back({site.relay.value_or(address).value, target, PatchKind::jump});
   }
 
   Assembler& code_;
-  const Survey& survey_;
-  const Routes& routes_;
+  const FunctionAnalysis& analysis_;
+  const FlowNetwork& network_;
   const PatchSites& sites_;
   const Callees& callees_;
-  std::vector<Label> tops_;  // By piece.
-  std::vector<Label> doors_;
+  std::vector<Label> tops_;  // By sub-block.
+  std::vector<Label> entries_;
   std::vector<Label> instructions_;
-  Label stray_routine_;
-  std::map<std::uint32_t, Label> stray_arrivals_;  // By instruction.
+  Label unplanned_entry_routine_;
+  std::map<std::uint32_t, Label> unplanned_arrivals_;  // By instruction.
 };
 
 }  // namespace
 
-Callee declare_callee(Assembler& code, const Survey& survey) {
-  const auto jumps_out = [&](const Piece& piece) {
-    const isa::Instruction& last = survey.instruction(piece.last);
+Callee declare_callee(Assembler& code, const FunctionAnalysis& analysis) {
+  const auto jumps_out = [&](const SubBlock& sub_block) {
+    const isa::Instruction& last = analysis.instruction(sub_block.last);
     if (last.is_call() || last.control == Control::ret) return false;
     const auto leads_out = [&](std::optional<ArcId> arc) {
-      return arc && !survey.routes.destination_of(*arc);
+      return arc && !analysis.network.destination_of(*arc);
     };
-    return piece.reached && (leads_out(piece.taken) || leads_out(piece.onward));
+    return sub_block.reached && (leads_out(sub_block.taken) || leads_out(sub_block.onward));
   };
-  return {code.new_label(), std::ranges::none_of(survey.routes.pieces, jumps_out)};
+  return {code.new_label(), std::ranges::none_of(analysis.network.sub_blocks, jumps_out)};
 }
 
-std::vector<Patch> copy_function(Assembler& code, const Survey& survey, const PatchSites& sites,
-                                 CounterId strays, const Callees& callees) {
-  return Copier(code, survey, sites, callees).copy(strays);
+std::vector<Patch> copy_function(Assembler& code, const FunctionAnalysis& analysis, const PatchSites& sites,
+                                 CounterId unplanned_entries, const Callees& callees) {
+  return Copier(code, analysis, sites, callees).copy(unplanned_entries);
 }
 
 }  // namespace loopglass::count::x86

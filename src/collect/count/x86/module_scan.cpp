@@ -115,7 +115,7 @@ void add_near_suspects(const binary::Module& module, const Function& function,
 }
 
 void examine(const binary::Module& module, const Function& suspect, const Interiors& interiors,
-             std::span<const Function* const> functions, std::vector<WaysIn>& ways) {
+             std::span<const Function* const> functions, std::vector<SideEntries>& side_entries) {
   std::set<std::size_t> jumped_into;
   bool has_register_jump = false;
   sweep(module, suspect, [&](const Encoding& encoding, Bytes) {
@@ -124,17 +124,18 @@ void examine(const binary::Module& module, const Function& suspect, const Interi
     const auto index = address ? interiors.find(*address) : std::nullopt;
     if (!index) return;
     if (encoding.operand_address) {
-      ways[*index].hazard = fmt::format("The address {:#x} inside it is used as data.", address->value);
+      side_entries[*index].hazard =
+          fmt::format("The address {:#x} inside it is used as data.", address->value);
     } else if (encoding.is_call) {
-      ways[*index].entrances.push_back({*address, Door::by_call});
+      side_entries[*index].entry_points.push_back({*address, EntryKind::by_call});
     } else if (functions[*index] != &suspect) {
-      ways[*index].entrances.push_back({*address, Door::by_jump});
+      side_entries[*index].entry_points.push_back({*address, EntryKind::by_jump});
       jumped_into.insert(*index);
     }
   });
   if (!has_register_jump) return;
   for (const std::size_t index : jumped_into)
-    ways[index].hazard = fmt::format(
+    side_entries[index].hazard = fmt::format(
         "The code at {:#x} jumps into it, and has an indirect jump that may do so too.", suspect.entry.value);
 }
 
@@ -156,17 +157,17 @@ bool sets_gs(const binary::Module& module, const Function& function) {
 
 }  // namespace
 
-std::vector<WaysIn> find_ways_in(const binary::Module& module, const LoadLayout& layout,
-                                 std::span<const Function* const> functions) {
-  std::vector<WaysIn> ways(functions.size());
-  if (functions.empty()) return ways;
+std::vector<SideEntries> find_side_entries(const binary::Module& module, const LoadLayout& layout,
+                                           std::span<const Function* const> functions) {
+  std::vector<SideEntries> side_entries(functions.size());
+  if (functions.empty()) return side_entries;
   const Interiors interiors(functions);
   std::set<const Function*> suspects;
   for (const LoadedBytes& code : layout.code_segments) add_far_suspects(module, code, interiors, suspects);
   for (const Function* function : functions) add_near_suspects(module, *function, suspects);
   suspects.erase(nullptr);
-  for (const Function* suspect : suspects) examine(module, *suspect, interiors, functions, ways);
-  return ways;
+  for (const Function* suspect : suspects) examine(module, *suspect, interiors, functions, side_entries);
+  return side_entries;
 }
 
 bool sets_gs(const binary::Module& module, const LoadLayout& layout) {

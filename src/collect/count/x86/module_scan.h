@@ -5,21 +5,21 @@
 #include <vector>
 
 #include "code/binary/module.h"
+#include "collect/count/flow_network.h"
 #include "collect/count/load_layout.h"
-#include "collect/count/routes.h"
 
 // What the rest of a module does to the functions that are to be counted. Decoding all of a large library
 // would take longer than many programs run, so its bytes are searched, and only suspects are decoded.
 namespace loopglass::count::x86 {
 
-struct WaysIn {
-  std::vector<Entrance> entrances;  // Other than the entry.
-  std::string hazard;               // A sentence, if there may be more that cannot be found.
+struct SideEntries {
+  std::vector<EntryPoint> entry_points;  // Other than the entry.
+  std::string hazard;                    // A sentence, if there may be more that cannot be found.
 };
 
 /// One for each of `functions`.
-std::vector<WaysIn> find_ways_in(const binary::Module& module, const LoadLayout& layout,
-                                 std::span<const binary::Function* const> functions);
+std::vector<SideEntries> find_side_entries(const binary::Module& module, const LoadLayout& layout,
+                                           std::span<const binary::Function* const> functions);
 
 /// Whether the module's code sets the base of %gs.
 bool sets_gs(const binary::Module& module, const LoadLayout& layout);

@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "collect/count/x86/survey.h"
+#include "collect/count/x86/function_analysis.h"
 
 namespace loopglass::count::x86 {
 
@@ -25,7 +25,8 @@ struct PatchSites {
   std::vector<AddressRange> extents;    // The function's ranges, each with the padding after it.
 };
 
-/// A site for every door, and a tripwire in every other piece that has room. Throws Error if a door has none.
-PatchSites find_patch_sites(const binary::Module& module, const Survey& survey);
+/// A site for every entry point, and a tripwire in every other sub-block that has room. Throws Error if an
+/// entry point has none.
+PatchSites find_patch_sites(const binary::Module& module, const FunctionAnalysis& analysis);
 
 }  // namespace loopglass::count::x86

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "collect/agent/counter/region.h"
+#include "collect/agent/counter/shared_memory.h"
 
 namespace loopglass::count::x86 {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "code/isa/instruction.h"
-#include "collect/count/network.h"
+#include "collect/count/edge_profile.h"
 #include "collect/count/x86/assembler.h"
 
 // The instructions that are added to a function. All keep the registers, the red zone and the flags in

@@ -1,4 +1,4 @@
-#include "collect/count/network.h"
+#include "collect/count/edge_profile.h"
 
 #include <gtest/gtest.h>
 
@@ -18,7 +18,7 @@ std::vector<std::uint64_t> counters_for(std::span<const Arc> arcs,
   return counters;
 }
 
-TEST(Network, RecoversEveryArcOfRandomWalksFromFewerCounters) {
+TEST(EdgeProfile, RecoversEveryArcOfRandomWalksFromFewerCounters) {
   std::mt19937 random(1);
   for (int round = 0; round < 200; ++round) {
     const VertexId vertices = 2 + random() % 12;
@@ -43,7 +43,7 @@ TEST(Network, RecoversEveryArcOfRandomWalksFromFewerCounters) {
   }
 }
 
-TEST(Network, CountsTheCheapestArcOfACycle) {
+TEST(EdgeProfile, CountsTheCheapestArcOfACycle) {
   std::vector<Arc> arcs = {{outside, 1}, {1, 2}, {2, 1}, {2, outside}};
   CounterId counters = 0;
   place_counters(arcs, std::vector{1.0, 9.0, 3.0, 1.0}, counters);
@@ -51,7 +51,7 @@ TEST(Network, CountsTheCheapestArcOfACycle) {
   EXPECT_NE(arcs[2].counter, no_counter);
 }
 
-TEST(Network, DividesByTheStepOfAnInductionAndRejectsWhatDoesNotAddUp) {
+TEST(EdgeProfile, DividesByTheStepOfAnInductionAndRejectsWhatDoesNotAddUp) {
   const std::vector<Arc> arcs = {{outside, 1, 0}, {1, 2, 1, -8}, {2, 1}, {2, outside, 2}};
   const auto solve = [&](std::uint64_t in, std::int64_t moved, std::uint64_t out) {
     return solve_traversals(arcs, std::vector<std::uint64_t>{in, static_cast<std::uint64_t>(moved), out});
@@ -63,7 +63,8 @@ TEST(Network, DividesByTheStepOfAnInductionAndRejectsWhatDoesNotAddUp) {
 }
 
 TEST(Plan, IsRejectedWhenCutShortOrChanged) {
-  const std::string bytes = encode_plan({.functions = {{"key", {16}, "A reason."}}, .region = "region"});
+  const std::string bytes =
+      encode_plan({.functions = {{"key", {16}, "A reason."}}, .shared_memory = "tables"});
   EXPECT_EQ(decode_plan(bytes).functions.at(0).refusal, "A reason.");
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     std::string changed = bytes;

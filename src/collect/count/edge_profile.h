@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+// Edge profiling after Knuth and Stevenson, and Ball and Larus: only the arcs outside a maximum spanning
+// forest of the flow network are counted, and the conservation of flow gives the rest.
 namespace loopglass::count {
 
 using CounterId = std::uint32_t;

@@ -1,4 +1,4 @@
-#include "collect/count/x86/survey.h"
+#include "collect/count/x86/function_analysis.h"
 
 #include <algorithm>
 #include <ranges>
@@ -66,28 +66,29 @@ Flags live_on_leaving(const binary::Module& module, const isa::Instruction& last
   return is_tail_call ? 0 : status_flags;
 }
 
-void find_live_flags(const binary::Module& module, Survey& survey) {
-  const Routes& routes = survey.routes;
-  survey.live_before.resize(survey.encodings.size());
-  survey.live_on_arc.resize(routes.arcs.size());
+/// Backward liveness analysis, iterated to its fixed point.
+void find_live_flags(const binary::Module& module, FunctionAnalysis& analysis) {
+  const FlowNetwork& network = analysis.network;
+  analysis.live_before.resize(analysis.encodings.size());
+  analysis.live_on_arc.resize(network.arcs.size());
   for (bool changed = true; changed;) {
     changed = false;
-    for (const Piece& piece : routes.pieces | std::views::reverse) {
+    for (const SubBlock& sub_block : network.sub_blocks | std::views::reverse) {
       Flags live = 0;
       const auto add_exit = [&](ArcId arc) {
-        const auto to = routes.destination_of(arc);
-        survey.live_on_arc[arc] =
-            to ? survey.live_before[routes.pieces[*to].first]
-               : live_on_leaving(module, survey.instruction(piece.last), arc == piece.taken);
-        live |= survey.live_on_arc[arc];
+        const auto to = network.destination_of(arc);
+        analysis.live_on_arc[arc] =
+            to ? analysis.live_before[network.sub_blocks[*to].first]
+               : live_on_leaving(module, analysis.instruction(sub_block.last), arc == sub_block.taken);
+        live |= analysis.live_on_arc[arc];
       };
-      if (piece.taken) add_exit(*piece.taken);
-      if (piece.onward) add_exit(*piece.onward);
-      std::ranges::for_each(piece.switched, add_exit);
-      for (std::uint32_t i = piece.last + 1; i-- > piece.first;) {
-        live = (live & ~survey.encodings[i].flags_overwritten) | survey.encodings[i].flags_read;
-        changed |= live != survey.live_before[i];
-        survey.live_before[i] = live;
+      if (sub_block.taken) add_exit(*sub_block.taken);
+      if (sub_block.onward) add_exit(*sub_block.onward);
+      std::ranges::for_each(sub_block.switched, add_exit);
+      for (std::uint32_t i = sub_block.last + 1; i-- > sub_block.first;) {
+        live = (live & ~analysis.encodings[i].flags_overwritten) | analysis.encodings[i].flags_read;
+        changed |= live != analysis.live_before[i];
+        analysis.live_before[i] = live;
       }
     }
   }
@@ -95,28 +96,28 @@ void find_live_flags(const binary::Module& module, Survey& survey) {
 
 }  // namespace
 
-Survey survey_function(const binary::Module& module, const binary::Function& function, const WaysIn& ways_in,
-                       const isa::Decoder& decoder) {
+FunctionAnalysis analyze_function(const binary::Module& module, const binary::Function& function,
+                                  const SideEntries& side_entries, const isa::Decoder& decoder) {
   if (function.kind == binary::FunctionKind::stub)
     fail("It is the linker's stub, which only jumps to a function.");
-  if (!ways_in.hazard.empty()) fail("{}", ways_in.hazard);
-  Survey survey{.function = &function, .flow = flow::recover_flow(module, function, decoder)};
-  const flow::Graph& graph = survey.flow.graph;
+  if (!side_entries.hazard.empty()) fail("{}", side_entries.hazard);
+  FunctionAnalysis analysis{.function = &function, .flow = flow::recover_flow(module, function, decoder)};
+  const flow::Graph& graph = analysis.flow.graph;
   if (!graph.problem.empty()) fail("{}", graph.problem);
-  survey.encodings = read_encodings(graph);
+  analysis.encodings = read_encodings(graph);
   check_table_sizes(function, graph);
   check_calls_return_in_place(module, graph);
 
-  std::vector<Entrance> entrances = ways_in.entrances;
+  std::vector<EntryPoint> entry_points = side_entries.entry_points;
   const bool is_named = function.kind == binary::FunctionKind::named;
-  entrances.push_back({function.entry, is_named ? Door::by_call : Door::by_jump});
+  entry_points.push_back({function.entry, is_named ? EntryKind::by_call : EntryKind::by_jump});
   for (const binary::LandingPad& landing : module.landing_pads(function)) {
     check_only_calls_throw(graph, landing);
-    entrances.push_back({landing.pad, Door::by_call});
+    entry_points.push_back({landing.pad, EntryKind::by_call});
   }
-  survey.routes = find_routes(graph, function.ranges, entrances);
-  find_live_flags(module, survey);
-  return survey;
+  analysis.network = build_flow_network(graph, function.ranges, entry_points);
+  find_live_flags(module, analysis);
+  return analysis;
 }
 
 }  // namespace loopglass::count::x86

@@ -4,30 +4,30 @@
 
 #include "code/binary/module.h"
 #include "code/flow/function_flow.h"
-#include "collect/count/routes.h"
+#include "collect/count/flow_network.h"
 #include "collect/count/x86/encoding.h"
 #include "collect/count/x86/module_scan.h"
 
 namespace loopglass::count::x86 {
 
 /// All that is known of a function that can be copied.
-struct Survey {
+struct FunctionAnalysis {
   const binary::Function* function = nullptr;
   flow::FunctionFlow flow;
-  Routes routes;
+  FlowNetwork network;
   std::vector<Encoding> encodings;  // By instruction.
   std::vector<Flags> live_before;   // By instruction.
   std::vector<Flags> live_on_arc;
 
   const isa::Instruction& instruction(std::uint32_t index) const { return flow.graph.instructions[index]; }
-  LinkAddress address_of(const Piece& piece) const { return instruction(piece.first).address; }
-  const Piece& entry_piece() const {
-    return routes.pieces[routes.piece_of(flow.graph.instruction_at(function->entry).value())];
+  LinkAddress address_of(const SubBlock& sub_block) const { return instruction(sub_block.first).address; }
+  const SubBlock& entry_sub_block() const {
+    return network.sub_blocks[network.sub_block_of(flow.graph.instruction_at(function->entry).value())];
   }
 };
 
 /// Throws Error, with the reason, if the function cannot be copied safely.
-Survey survey_function(const binary::Module& module, const binary::Function& function, const WaysIn& ways_in,
-                       const isa::Decoder& decoder);
+FunctionAnalysis analyze_function(const binary::Module& module, const binary::Function& function,
+                                  const SideEntries& side_entries, const isa::Decoder& decoder);
 
 }  // namespace loopglass::count::x86

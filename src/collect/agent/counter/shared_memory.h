@@ -2,17 +2,17 @@
 
 #include <cstdint>
 
-// The memory that loopglass shares with the counting agent in every process of the program: a Region, the
-// tables that it points to, and then one slab of counters for each thread. Addresses are link addresses.
+// The memory that loopglass shares with the counting agent in every process of the program: a SharedHeader,
+// the tables that it points to, and then one slab of counters for each thread. Addresses are link addresses.
 namespace loopglass::agent::counter {
 
-/// Names the file that holds the region.
-inline constexpr char region_variable[] = "LOOPGLASS_COUNTERS";
-inline constexpr std::uint64_t region_signature = 0x746E756F63676C01;
+/// Names the file that holds the shared memory.
+inline constexpr char path_variable[] = "LOOPGLASS_COUNTERS";
+inline constexpr std::uint64_t header_signature = 0x746E756F63676C01;
 inline constexpr std::uint64_t page_bytes = 4096;
 
-/// A thread's %gs points at a private page that starts with the thread pointer of its owner. Its slab
-/// follows.
+/// A thread's slab register points at a private page that starts with the thread pointer of its owner. Its
+/// counters follow.
 inline constexpr std::uint32_t owner_offset = 0;
 inline constexpr std::uint32_t slab_offset = page_bytes;
 /// Here in each image the agent stores the address of a routine that gives the calling thread a slab of its
@@ -21,14 +21,14 @@ inline constexpr std::uint32_t claim_routine_offset = 0;
 
 template <class T>
 struct Table {
-  std::uint64_t offset = 0;  // From the start of the region.
+  std::uint64_t offset = 0;  // From the start of the shared memory.
   std::uint64_t count = 0;
 };
 
 /// Why some of the program's work went uncounted.
-enum class Trouble : std::uint32_t {
+enum class Failure : std::uint32_t {
   none,
-  segment_in_use,
+  slab_register_in_use,
   early_threads,
   old_kernel,
   out_of_slabs,
@@ -42,7 +42,7 @@ struct Excerpt {
   Table<std::uint8_t> bytes;
 };
 
-enum class PatchKind : std::uint8_t { short_jump = 0xEB, jump = 0xE9, call = 0xE8 };  // Their opcodes.
+enum class PatchKind : std::uint8_t { short_jump, jump, call };
 
 struct Patch {
   std::uint64_t address = 0;
@@ -57,16 +57,16 @@ struct ModulePlan {
   Excerpt head;  // The start of the file, with its program headers and build id.
   Table<Excerpt> code;
   Table<std::uint8_t> image;    // The copies of the functions, as if they were linked at address 0.
-  Table<std::uint32_t> fixups;  // Offsets in the image of 32-bit displacements that refer to the module.
+  Table<std::uint32_t> fixups;  // Offsets in the image of its references to the module.
   Table<Patch> patches;
 
   // Agents write these.
   std::uint32_t times_patched = 0;
-  Trouble trouble = Trouble::none;
+  Failure failure = Failure::none;
 };
 
-struct Region {
-  std::uint64_t signature = region_signature;
+struct SharedHeader {
+  std::uint64_t signature = header_signature;
   Table<ModulePlan> modules;
   Table<Table<char>> launchers;  // Paths of the executables in which the agent does nothing.
   std::uint64_t slabs_offset = 0;
@@ -77,7 +77,7 @@ struct Region {
   std::uint64_t slabs_claimed = 0;
   std::uint32_t processes_started = 0;
   std::uint32_t processes_counting = 0;
-  Trouble trouble = Trouble::none;
+  Failure failure = Failure::none;
 };
 
 }  // namespace loopglass::agent::counter

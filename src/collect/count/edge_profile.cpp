@@ -1,4 +1,4 @@
-#include "collect/count/network.h"
+#include "collect/count/edge_profile.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,0 +1,77 @@
+#include "collect/count/solve_counts.h"
+
+#include <algorithm>
+#include <array>
+
+namespace loopglass::count {
+namespace {
+
+using agent::counter::Failure;
+
+constexpr std::array<std::pair<Failure, std::string_view>, 6> failure_reasons = {{
+    {Failure::slab_register_in_use, "The %gs segment, which counting needs, is in use or cannot be set."},
+    {Failure::early_threads, "A library started threads before the counting agent could start."},
+    {Failure::old_kernel, "The kernel lacks MADV_WIPEONFORK. Counting needs Linux 4.14 or later."},
+    {Failure::out_of_slabs, "The program had more threads and processes than there was room to count."},
+    {Failure::no_memory_nearby,
+     "No memory was free within 2 GB of all the code and data that its module uses."},
+    {Failure::code_not_writable, "The system's security policy forbids changing the code of its module."},
+}};
+
+std::string_view reason_for(Failure failure) {
+  if (failure == Failure::none) return {};
+  const auto* found = std::ranges::find(failure_reasons, failure, [](const auto& row) { return row.first; });
+  return found == failure_reasons.end() ? "The program overwrote its counters." : found->second;
+}
+
+std::string_view reason_to_doubt(const FunctionPlan& plan, const CounterDump& dump) {
+  if (!plan.refusal.empty()) return plan.refusal;
+  if (dump.header.processes_started == 0)
+    return "The counting agent was not loaded: the program is set-uid, or something clears LD_PRELOAD.";
+  if (dump.header.failure != Failure::none) return reason_for(dump.header.failure);
+  if (dump.counters[plan.unplanned_entries] != 0)
+    return "Control came into it by a way that the plan had not found.";
+  return reason_for(dump.modules[plan.module].failure);
+}
+
+experiment::FunctionCounts solve_function(const FunctionPlan& plan, const CounterDump& dump) {
+  experiment::FunctionCounts counts{plan.module_key, plan.entry, std::string(reason_to_doubt(plan, dump))};
+  if (!counts.refusal.empty()) return counts;
+  const auto traversals = solve_traversals(plan.arcs, dump.counters);
+  if (!traversals) {
+    counts.refusal =
+        "A thread stopped inside it, or a signal handler jumped out of it, so its counts do not add up.";
+    return counts;
+  }
+  counts.calls = (*traversals)[plan.calls];
+  for (const PlannedBlock& block : plan.blocks)
+    counts.blocks.push_back({block.range, (*traversals)[block.arc]});
+  for (const PlannedEdge& edge : plan.edges) {
+    experiment::EdgeCount& count = counts.edges.emplace_back(experiment::EdgeCount{edge.from, edge.to});
+    for (const ArcId arc : edge.arcs) count.traversals += (*traversals)[arc];
+  }
+  return counts;
+}
+
+}  // namespace
+
+experiment::Counts solve_counts(const Plan& plan, const CounterDump& dump) {
+  experiment::Counts counts;
+  for (const FunctionPlan& function : plan.functions)
+    counts.functions.push_back(solve_function(function, dump));
+  return counts;
+}
+
+std::uint64_t counter_updates(const Plan& plan, const CounterDump& dump) {
+  std::uint64_t updates = 0;
+  for (const FunctionPlan& function : plan.functions)
+    for (const Arc& arc : function.arcs)
+      if (arc.counter != no_counter && arc.induction_step == 0) updates += dump.counters[arc.counter];
+  return updates;
+}
+
+void withhold(experiment::FunctionCounts& function, const std::string& reason) {
+  if (function.refusal.empty()) function = {function.module_key, function.entry, reason};
+}
+
+}  // namespace loopglass::count
