@@ -1,10 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
-#include <variant>
 #include <vector>
+
+#include "workflow/option.h"
 
 namespace loopglass::cli {
 
@@ -15,14 +15,7 @@ inline constexpr int bad_input = 2;
 inline constexpr int failed_before_program = 125;
 }  // namespace exit_status
 
-struct Option {
-  std::string names;       // "-o,--output"; without a dash, a positional argument.
-  std::string value_name;  // "DIR"
-  std::string help;
-  std::variant<bool*, unsigned*, double*, std::optional<double>*, std::string*, std::vector<std::string>*>
-      target;
-  bool required = false;
-};
+using workflow::Option;
 
 /// A command as data, so that the parser, the man page and shell completion share one description.
 struct Command {

@@ -4,7 +4,9 @@
 
 #include "cli/command.h"
 #include "collect/launch/program.h"
+#include "collect/launch/signal_relay.h"
 #include "support/error.h"
+#include "support/failure.h"
 
 namespace loopglass::cli {
 namespace {
@@ -56,6 +58,10 @@ bool parse(const Command& command, std::vector<std::string> arguments) {
 
 int run(const Command& command, const std::vector<std::string>& arguments) {
   const int failure = command.runs_program() ? exit_status::failed_before_program : exit_status::bad_input;
+  launch::fail_writes_instead_of(SIGXFSZ);
+  // A reader that has gone must not hide the program's exit status. Other commands end quietly, as filters
+  // do.
+  if (command.runs_program()) launch::fail_writes_instead_of(SIGPIPE);
   try {
     if (command.raw_arguments != nullptr) {
       *command.raw_arguments = arguments;
@@ -65,10 +71,8 @@ int run(const Command& command, const std::vector<std::string>& arguments) {
     return command.run();
   } catch (const launch::ProgramError& error) {
     return complain(error.what(), error.status());
-  } catch (const std::bad_alloc&) {
-    return complain("Out of memory.", failure);
   } catch (const std::exception& error) {
-    return complain(error.what(), failure);
+    return complain(describe_failure(error), failure);
   }
 }
 

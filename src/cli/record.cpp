@@ -3,9 +3,9 @@
 #include <memory>
 
 #include "cli/commands.h"
-#include "cli/record_options.h"
 #include "support/text.h"
 #include "workflow/messages.h"
+#include "workflow/record_options.h"
 
 namespace loopglass::cli {
 namespace {
@@ -27,7 +27,7 @@ Command record_command() {
   const auto request = std::make_shared<workflow::RecordRequest>();
   return {.name = "record",
           .summary = "Sample a program and keep the experiment; under a launcher, one rank of it",
-          .options = record_options(*request),
+          .options = workflow::record_options(*request),
           .program = &request->command,
           .run = [request] {
             const workflow::Recorded recorded = workflow::record(*request);

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "cli/commands.h"
-#include "cli/record_options.h"
 #include "cli/report_options.h"
+#include "workflow/record_options.h"
 
 namespace loopglass::cli {
 
@@ -16,7 +16,7 @@ Command run_command() {
                               &request->count}},
                  .program = &request->record.command,
                  .run = [request] { return workflow::run(*request).exit_status; }}
-      .with(record_options(request->record))
+      .with(workflow::record_options(request->record))
       .with(profile_options(request->report))
       .with(code_options(request->report));
 }

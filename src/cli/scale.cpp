@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "cli/commands.h"
-#include "cli/record_options.h"
 #include "cli/report_options.h"
+#include "workflow/record_options.h"
 
 namespace loopglass::cli {
 
@@ -22,7 +22,7 @@ Command scale_command() {
                   weak_scaling_option(request->weak_scaling)},
       .program = &request->record.command,
       .run = [request] { return workflow::scale(*request); }}
-      .with(record_options(request->record));
+      .with(workflow::record_options(request->record));
 }
 
 }  // namespace loopglass::cli

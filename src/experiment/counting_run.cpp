@@ -11,6 +11,7 @@
 #include "experiment/counts_sum.h"
 #include "experiment/layout.h"
 #include "experiment/record_file.h"
+#include "support/failure.h"
 
 // Each counting run has a folder, counts/SERIAL-SIZE-JOB. A rank claims its file empty and fills it when it
 // ends, so a run is complete when it has all its files and none is empty.
@@ -135,7 +136,7 @@ std::string CountingRun::shared_plan(const std::function<std::string()>& make_pl
     try {
       plan.bytes = make_plan();
     } catch (const std::exception& error) {
-      plan.error = error.what();
+      plan.error = describe_failure(error);
     }
     replace_file(file, record_file_content(ChunkKind::plan, plan));
   } else {

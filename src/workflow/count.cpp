@@ -6,11 +6,14 @@
 #include "collect/count/same_work.h"
 #include "collect/count/solve_counts.h"
 #include "collect/launch/child.h"
+#include "collect/launch/crash_guard.h"
 #include "collect/launch/launcher.h"
 #include "collect/launch/program.h"
 #include "experiment/counting_run.h"
 #include "support/error.h"
+#include "support/failure.h"
 #include "workflow/count_targets.h"
+#include "workflow/messages.h"
 
 namespace loopglass::workflow {
 namespace {
@@ -117,19 +120,23 @@ int count(const std::filesystem::path& folder, const std::vector<std::string>& c
   try {
     counting.emplace(experiment, member, command, program);
     counting->begin(environment, warn_once);
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     if (!member || member->world_size == 1U) throw;
-    warn(fmt::format("Rank {} runs without counting. {}", member->rank, error.what()));
+    warn(fmt::format("Rank {} runs without counting. {}", member->rank, describe_failure(error)));
+    counting.reset();
+    environment = launch::current_environment();
   }
 
+  launch::guard_against_crashes();
   launch::Child child(command, environment);
   child.start();
   const int exit_status = child.wait().exit_status;
   if (!counting) return exit_status;
   try {
+    if (child.asked_to_stop()) fail("The counting run was interrupted.");
     std::ranges::for_each(counting->finish(exit_status, child.cpu_times().total_ns()).notes, warn_once);
   } catch (const std::exception& error) {
-    warn(fmt::format("{} The experiment is left as it was.", error.what()));
+    warn(fmt::format("{} The experiment is left as it was.", describe_failure(error)));
   }
   return exit_status;
 }
@@ -137,6 +144,18 @@ int count(const std::filesystem::path& folder, const std::vector<std::string>& c
 InputMark prepare_for_two_runs() {
   require_x86_64();
   return mark_input();
+}
+
+bool may_run_again(int exit_status, const launch::Interruptions& interruptions) {
+  if (exit_status > 128) {
+    warn("A signal ended the program, so it is not run again to count.");
+  } else if (interruptions.any_came()) {
+    warn("The program was sent a signal and may have stopped early, so it is not run again to count.");
+  } else {
+    say("the counting run starts.");
+    return true;
+  }
+  return false;
 }
 
 }  // namespace loopglass::workflow

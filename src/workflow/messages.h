@@ -4,6 +4,8 @@
 #include <exception>
 #include <string>
 
+#include "support/failure.h"
+
 // Standard output is the program's, so all that loopglass says around a run goes to standard error.
 namespace loopglass::workflow {
 
@@ -19,7 +21,7 @@ void attempt(const std::string& what, Step step) {
   try {
     step();
   } catch (const std::exception& error) {
-    warn(what + " failed: " + error.what());
+    warn(what + " failed: " + describe_failure(error));
   }
 }
 

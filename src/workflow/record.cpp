@@ -1,5 +1,6 @@
 #include "workflow/record.h"
 
+#include "collect/launch/crash_guard.h"
 #include "collect/sample/recorder.h"
 #include "machine/cpu.h"
 #include "workflow/messages.h"
@@ -7,6 +8,7 @@
 namespace loopglass::workflow {
 
 Recorded record(const RecordRequest& request) {
+  launch::guard_against_crashes();
   return sample::record_program(request, machine::host_cpu_name(), warn);
 }
 

@@ -9,23 +9,13 @@
 #include "experiment/experiment.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "workflow/calibrate.h"
 #include "workflow/count.h"
 #include "workflow/messages.h"
 #include "workflow/output.h"
 
 namespace loopglass::workflow {
 namespace {
-
-/// The page keeps every warning; the terminal has had those in `given` already.
-void print_summary(report::Report& report, const std::vector<std::string>& given) {
-  std::vector<std::string> all_warnings = report.profile.warnings;
-  for (const std::string& sentence : given) std::erase(report.profile.warnings, sentence);
-  report::TextOptions options = text_options_for(STDERR_FILENO);
-  options.summary_only = true;
-  std::cerr << '\n';
-  write_text(std::cerr, report, options);
-  report.profile.warnings = std::move(all_warnings);
-}
 
 void summarize(const Recorded& recorded, ReportRequest request) {
   report::Report report = build_report(recorded.folder, request);
@@ -36,22 +26,29 @@ void summarize(const Recorded& recorded, ReportRequest request) {
   std::cerr << "\nThe whole report: " << request.file << '\n';
 }
 
-void count_and_calibrate(Recorded& recorded, const std::vector<std::string>& command,
-                         const InputMark& input) {
-  // A program that was interrupted, or crashed, must not be started again behind the user's back.
-  if (recorded.exit_status > 128) return warn("A signal ended the program, so it is not run again to count.");
-  say("the counting run starts.");
+/// Returns whether the machine should be measured too.
+bool count_again(Recorded& recorded, const std::vector<std::string>& command, const InputMark& input,
+                 const launch::Interruptions& interruptions) {
+  if (!may_run_again(recorded.exit_status, interruptions)) return false;
   attempt("Counting", [&] {
     rewind_input(input);
     count(recorded.folder, command,
           [&](const std::string& sentence) { warn(recorded.warnings.emplace_back(sentence)); });
   });
-  attempt("Measuring the machine", [&] {
-    experiment::Experiment::open(recorded.folder).write_calibration(to_text(machine::cached_calibration()));
-  });
+  return !interruptions.asked_to_stop();
 }
 
 }  // namespace
+
+void print_summary(report::Report& report, const std::vector<std::string>& given) {
+  std::vector<std::string> all_warnings = report.profile.warnings;
+  for (const std::string& sentence : given) std::erase(report.profile.warnings, sentence);
+  report::TextOptions options = text_options_for(STDERR_FILENO);
+  options.summary_only = true;
+  std::cerr << '\n';
+  write_text(std::cerr, report, options);
+  report.profile.warnings = std::move(all_warnings);
+}
 
 Recorded run(const RunRequest& request) {
   check_request(request.report);
@@ -67,13 +64,17 @@ Recorded run(const RunRequest& request) {
     input = prepare_for_two_runs();
     say("with --count the program runs twice, and writes its files twice.");
   }
+  std::optional<launch::Interruptions> interruptions(std::in_place);
   Recorded recorded = record(request.record);
   if (recorded.under_launcher) {
     const std::vector<std::string> next = {"loopglass", "report", recorded.folder};
     if (place->rank == 0) say("each rank only records. When the job has ended: " + shell_words(next));
     return recorded;
   }
-  if (request.count) count_and_calibrate(recorded, request.record.command, input);
+  const bool was_counted =
+      request.count && count_again(recorded, request.record.command, input, *interruptions);
+  interruptions.reset();
+  if (was_counted) add_calibration(recorded.folder);
   attempt("The report", [&] { summarize(recorded, request.report); });
   return recorded;
 }

@@ -15,4 +15,7 @@ struct RunRequest {
 /// program has started: after that the exit status is the program's, whatever else fails.
 Recorded run(const RunRequest& request);
 
+/// On standard error, without the warnings in `given`, which the terminal has had already.
+void print_summary(report::Report& report, const std::vector<std::string>& given);
+
 }  // namespace loopglass::workflow

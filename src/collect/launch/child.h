@@ -2,7 +2,9 @@
 
 #include <sys/resource.h>
 
+#include <array>
 #include <chrono>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,12 +22,25 @@ struct Outcome {
   bool signalled = false;
 };
 
-/// The user's program and all that it starts. It keeps our standard streams, limits and signal settings.
+Outcome outcome_of(const siginfo_t& ended);
+
+/// Where a program differs from us.
+struct Surroundings {
+  std::filesystem::path folder;
+  std::array<int, 3> streams{-1, -1, -1};  // Descriptors for its standard input, output and error; -1: ours.
+};
+
+/// If a standard stream is closed, one of our descriptors would take its number and receive our warnings.
+/// Call it before opening any. The program still finds the stream closed.
+void occupy_closed_streams();
+
+/// The user's program and all that it starts. It keeps our limits and signal settings.
 /// Only one may exist at a time, and nothing else may start processes meanwhile.
 class Child {
  public:
   /// Forks, and holds the new process back until start(). Throws ProgramError if there is no such program.
-  Child(const std::vector<std::string>& command, const Environment& environment);
+  Child(const std::vector<std::string>& command, const Environment& environment,
+        const Surroundings& surroundings = {});
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
   /// Discards a process that was never started.
@@ -41,6 +56,11 @@ class Child {
   int wake_fd() const { return relay_->wake_fd(); }
   /// Blocks until poll() gives the outcome.
   Outcome wait();
+  /// Ends the program and all that it started: by SIGTERM, on which a launcher ends its ranks on other nodes,
+  /// and then by SIGKILL.
+  Outcome end_all();
+  /// When the program's first process was found to have ended.
+  std::optional<std::chrono::steady_clock::time_point> ended_at() const { return ended_at_; }
 
   /// Of the whole process tree so far; exact once all of it has ended.
   CpuTimes cpu_times() const;
@@ -51,15 +71,18 @@ class Child {
   bool has_processes() const { return has_processes_; }
 
  private:
+  std::vector<std::uint32_t> processes() const;
   void reap();
   bool orphans_are_busy();
 
   std::string program_;
+  std::vector<std::uint32_t> bystanders_;  // What earlier programs left behind.
   pid_t pid_ = 0;
   Descriptor gate_;      // Until the start. Out: the word to go. In: the errno of an exec that failed.
   rlimit open_files_{};  // Our limit as it was, and as the program has it.
   std::optional<SignalRelay> relay_;
   std::optional<Outcome> outcome_;
+  std::optional<std::chrono::steady_clock::time_point> ended_at_;
   bool has_processes_ = true;
   CpuTimes reaped_;
   experiment::Paging paging_;

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <cstdlib>
-
 #include "support/text.h"
 
 namespace loopglass::launch {
@@ -31,22 +29,27 @@ bool is_runnable(const fs::path& path) {
 
 }  // namespace
 
-fs::path find_program(const std::string& name) {
+fs::path find_program(const std::string& name, const Environment& environment, const fs::path& folder) {
+  if (!folder.empty() && ::access((folder / ".").c_str(), X_OK) != 0)
+    fail_with_errno("Cannot run in {}", folder.string());
   if (name.find('/') != std::string::npos) {
-    if (!is_runnable(name)) refuse(name);
+    if (!is_runnable(folder / name)) refuse(folder / name);
     return name;
   }
-  const char* variable = std::getenv("PATH");
+  const auto variable = environment.find("PATH");
+  const std::string path = variable != environment.end() ? variable->second : "/bin:/usr/bin";
   fs::path not_executable;
-  for (const std::string_view folder : split(variable != nullptr ? variable : "/bin:/usr/bin", ':')) {
-    fs::path candidate = fs::path(folder.empty() ? "." : folder) / name;
-    if (is_runnable(candidate)) return candidate;
+  for (const std::string_view entry : split(path, ':')) {
+    fs::path candidate = fs::path(entry.empty() ? "." : entry) / name;
+    if (is_runnable(folder / candidate)) return candidate;
     std::error_code ignored;
-    if (not_executable.empty() && fs::is_regular_file(candidate, ignored)) not_executable = candidate;
+    if (not_executable.empty() && fs::is_regular_file(folder / candidate, ignored))
+      not_executable = folder / candidate;
   }
   if (!not_executable.empty()) refuse(not_executable);
-  const std::string way_out =
-      is_runnable(name) ? fmt::format("To run the one in this folder, write ./{}", name) : "Give its path.";
+  const std::string way_out = is_runnable(folder / name)
+                                  ? fmt::format("To run the one in this folder, write ./{}", name)
+                                  : "Give its path.";
   throw ProgramError(fmt::format("The program `{}` is not on the PATH. {}", name, way_out), not_found_status);
 }
 

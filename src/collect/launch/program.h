@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "collect/launch/environment.h"
 #include "support/error.h"
 
 namespace loopglass::launch {
@@ -21,7 +22,10 @@ class ProgramError : public Error {
   int status_;
 };
 
-/// Searches PATH as a shell does. Throws ProgramError.
-std::filesystem::path find_program(const std::string& name);
+/// Searches PATH as a shell does that has this environment and is in `folder` (empty: ours). The result may
+/// be relative to that folder. Throws ProgramError, or Error if there is no such folder.
+std::filesystem::path find_program(const std::string& name,
+                                   const Environment& environment = current_environment(),
+                                   const std::filesystem::path& folder = {});
 
 }  // namespace loopglass::launch

@@ -5,6 +5,7 @@
 #include "collect/sample/host.h"
 #include "collect/sample/session.h"
 #include "experiment/folder.h"
+#include "support/failure.h"
 #include "support/text.h"
 
 namespace loopglass::sample {
@@ -116,7 +117,8 @@ Recorded record_program(const RecordRequest& request, const std::string& cpu_nam
   } catch (const std::exception& error) {
     // A launcher ends the whole job when one rank fails.
     if (!recorded.under_launcher) throw;
-    warn_and_note(fmt::format("Rank {} runs without being profiled. {}", place->rank, error.what()));
+    warn_and_note(
+        fmt::format("Rank {} runs without being profiled. {}", place->rank, describe_failure(error)));
   }
   launch::Child child(request.command, launch::current_environment());
   child.start();

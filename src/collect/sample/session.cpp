@@ -6,6 +6,7 @@
 
 #include "collect/sample/live_tasks.h"
 #include "support/error.h"
+#include "support/failure.h"
 
 namespace loopglass::sample {
 namespace {
@@ -101,7 +102,7 @@ SessionResult run_session(launch::Child& child, Sampler& sampler, experiment::Re
     result = session.finish(session.follow(), header);
   } catch (const std::exception& error) {
     result.warnings.push_back(
-        fmt::format("The recording stopped early, while the program went on: {}", error.what()));
+        fmt::format("The recording stopped early, while the program went on: {}", describe_failure(error)));
     result.outcome = child.wait();
   }
   if (writer.failure()) result.warnings.push_back(*writer.failure());

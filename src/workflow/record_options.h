@@ -1,12 +1,12 @@
 #pragma once
 
-#include "cli/command.h"
+#include "workflow/option.h"
 #include "workflow/record.h"
 
-namespace loopglass::cli {
+namespace loopglass::workflow {
 
-/// The options that `record` and `run` share, -o among them. They point into the request.
-inline std::vector<Option> record_options(workflow::RecordRequest& request) {
+/// The options of `record`, which `run` and `scale` take too and jobs pass on. They point into the request.
+inline std::vector<Option> record_options(RecordRequest& request) {
   return {
       {"-o,--output", "DIR", "The experiment's folder (default: a new one, named after the program)",
        &request.folder},
@@ -19,4 +19,4 @@ inline std::vector<Option> record_options(workflow::RecordRequest& request) {
   };
 }
 
-}  // namespace loopglass::cli
+}  // namespace loopglass::workflow
