@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(loopglass VERSION 0.1.0 DESCRIPTION "Which loops take the time, why, and what to change" LANGUAGES C CXX ASM)
 
 option(LOOPGLASS_TESTS "Build the tests and benchmarks" ON)
+option(LOOPGLASS_FAIL_ON_WARNING "Take the compiler's warnings as errors" OFF)
 option(LOOPGLASS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(LOOPGLASS_FUZZ "Build the fuzzers, with Clang" OFF)
 

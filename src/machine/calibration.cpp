@@ -132,9 +132,9 @@ Calibration calibrate() {
   return calibration;
 }
 
-Calibration cached_calibration(bool refresh) {
+Calibration cached_calibration(bool refresh, Calibration (*measure)()) {
   if (auto stored = refresh ? std::nullopt : stored_calibration()) return std::move(*stored);
-  Calibration calibration = calibrate();
+  Calibration calibration = measure();
   try_store(host_cache_path(), calibration);
   return calibration;
 }

@@ -52,7 +52,7 @@ struct Calibration {
 Calibration calibrate();
 /// The host's calibration from the user's cache, measured first if it is not there, is old, or `refresh` is
 /// set.
-Calibration cached_calibration(bool refresh = false);
+Calibration cached_calibration(bool refresh = false, Calibration (*measure)() = calibrate);
 
 std::string to_text(const Calibration& calibration);
 /// Throws Error if the text is damaged.

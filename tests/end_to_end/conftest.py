@@ -71,4 +71,4 @@ def work(tmp_path):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: builds a package or the whole project")
+    config.addinivalue_line("markers", "slow: builds a package")

@@ -3,6 +3,7 @@
 import functools
 import re
 import subprocess
+import time
 
 import pytest
 from conftest import LOOPGLASS
@@ -41,3 +42,10 @@ def seconds_in(report, name):
 def about(seconds):
     """A few ticks either way, and what a busy virtual machine adds."""
     return pytest.approx(seconds, rel=0.15, abs=0.025)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)

@@ -30,10 +30,11 @@ def loop_in(comparison, function):
 def builds(tmp_path_factory):
     """A scalar build by gcc and a vector build by clang, of copies in two folders."""
     work = Workspace(tmp_path_factory.mktemp("builds"))
-    for name, compiler in [("scalar", "gcc -O2 -g -fno-tree-vectorize"), ("vector", "clang-22 -O3 -g")]:
+    variants = [("scalar", "gcc -O2 -g -fno-tree-vectorize", "0.3"), ("vector", "clang-22 -O3 -g", "0.1")]
+    for name, compiler, seconds in variants:
         (folder := work.fresh("sources")).mkdir()
         source = shutil.copy(PROGRAMS / "comparing/polynomial.c", folder)
-        work.loopglass("record", "-o", name, "--", work.build(source, compiler))
+        work.loopglass("record", "-o", name, "--", work.build(source, compiler), seconds)
     return work
 
 

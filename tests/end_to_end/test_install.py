@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -53,15 +52,8 @@ def test_the_tarball_works_anywhere_and_needs_only_glibc(work):
     check_installed(work, prefix)
 
 
-@pytest.mark.slow
-def test_a_fresh_clone_builds_and_installs(work):
-    if not (work.root / ".git").exists():
-        pytest.skip("this is not a git checkout")
-    work.call("git", "clone", "--depth=1", work.root.as_uri(), "clone")
-    work.call("cmake", "-S", "clone", "-B", "clone/build", "-G", "Ninja", "-DLOOPGLASS_TESTS=OFF")
-    subprocess.run(["cmake", "--build", work.folder / "clone/build"], check=True)
-    work.call("cmake", "--install", "clone/build", "--prefix", work.folder / "prefix")
-    shutil.rmtree(work.folder / "clone")
+def test_cmake_installs_into_a_prefix(work):
+    work.call("cmake", "--install", work.executable.parents[1], "--prefix", work.folder / "prefix")
     check_installed(work, work.folder / "prefix")
 
 

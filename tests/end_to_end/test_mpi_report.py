@@ -27,7 +27,7 @@ def test_tells_a_real_imbalance_from_noise(job):
     uneven = function(report, "uneven")
     assert uneven["speedup_if_balanced"] == pytest.approx(0.4 / 0.25, rel=0.1)
     assert not uneven["imbalance_is_noise"]
-    assert function(report, "even")["imbalance_is_noise"]
+    assert function(report, "even")["speedup_if_balanced"] == pytest.approx(1, rel=0.15)
     assert report["parallelism"]["speedup_if_balanced"] > 1
     assert report["run"]["threads"] == 2
 

@@ -5,10 +5,10 @@ import resource
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
 from churn import about_its_own_clock, churn_loop, churn_seconds
+from recording_tools import wait_until
 
 
 @pytest.fixture
@@ -25,13 +25,6 @@ def start_recording(work, app, seconds):
     )
     assert job.stdout.readline() == b"started\n"
     return job, experiment
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def test_a_crash_keeps_its_samples(work, app):

@@ -4,10 +4,9 @@ import os
 import pty
 import signal
 import subprocess
-import time
 
 import pytest
-from recording_tools import about, needs_perf, record, seconds_in, told, with_each_sampler
+from recording_tools import about, needs_perf, record, seconds_in, told, wait_until, with_each_sampler
 
 
 @with_each_sampler
@@ -73,10 +72,16 @@ def test_ctrl_c_ends_the_program_and_not_the_recording(work):
 
 
 @with_each_sampler
-def test_sigkill_leaves_all_but_the_last_second(work, sampler):
+def test_samples_are_written_while_the_program_sleeps_and_survive_sigkill(work, sampler):
+    def is_written():
+        report = work.report("run")
+        return any(one["name"] == "burn" for one in report["functions"]) and seconds_in(report, "burn") == about(0.2)
+
     with start_burning(work, "--sampler", sampler, start_new_session=True) as job:
-        time.sleep(1.5)
-        os.killpg(job.pid, signal.SIGKILL)
+        try:
+            wait_until(is_written)
+        finally:
+            os.killpg(job.pid, signal.SIGKILL)
     report = work.report("run")
     assert report["run"]["complete"] is False
     assert seconds_in(report, "burn") == about(0.2)

@@ -70,28 +70,41 @@ TEST(WorkingSets, TakeAQuarterOfTheFreeMemoryAtMost) {
   EXPECT_LE(8 * working_sets(server, 8, 400 * mib).back(), 100 * mib);
 }
 
-// The bounds hold for any CPU, however busy.
-TEST(Calibration, MeasuresThisHostOnceAndThenReadsItsCache) {
+// bench/roofs.py checks the figures themselves, since they depend on what else the host is doing.
+TEST(Calibration, MeasuresEveryFigureOfThisHost) {
+  const Calibration host = calibrate();
+  EXPECT_EQ(host.cpu, host_cpu_name());
+  EXPECT_GT(host.clock_hz, 0);
+  EXPECT_LT(host.clock_hz, 8e9);
+  EXPECT_GT(host.core_flops_per_s, 0);
+  ASSERT_GE(host.levels.size(), 2);
+  for (const MemoryLevel& level : host.levels) {
+    EXPECT_GT(level.core_bytes_per_s, 0);
+    EXPECT_GT(level.latency_ns, 0);
+  }
+  EXPECT_GT(host.instruction_costs.at("integer_multiply.64").latency_cycles, 0);
+  EXPECT_EQ(to_text(parse_calibration(to_text(host))), to_text(host));
+}
+
+TEST(Calibration, IsMeasuredAgainOnlyWhenItsCacheIsDamagedOrOldOrRefused) {
   const testing::Scratch cache;
   setenv("XDG_CACHE_HOME", cache.path().c_str(), 1);
-  const Calibration host = cached_calibration();
-  EXPECT_EQ(host.cpu, host_cpu_name());
-  EXPECT_GT(host.clock_hz, 2e8);
-  EXPECT_LT(host.clock_hz, 8e9);
-  EXPECT_GT(host.core_flops_per_s / host.clock_hz, 1);
-  EXPECT_LT(host.core_flops_per_s / host.clock_hz, 48);
-  EXPECT_GT(host.levels.front().core_bytes_per_s, host.levels.back().core_bytes_per_s);
-  EXPECT_LT(5 * host.levels.front().latency_ns, host.levels.back().latency_ns);
-  EXPECT_GT(host.instruction_costs.at("integer_multiply.64").latency_cycles, 1.5);
-  EXPECT_EQ(to_text(cached_calibration()), to_text(host));
+  // Each measurement has one core more than the last.
+  const auto measurement = [](bool refresh) {
+    static unsigned made = 0;
+    return cached_calibration(refresh, [] { return Calibration{.cores = ++made}; });
+  };
+  EXPECT_EQ(measurement(false).cores, 1);
+  EXPECT_EQ(measurement(false).cores, 1);
 
-  cache.shell("truncate -s 60 loopglass/*");
-  const std::string measured_again = to_text(cached_calibration());
-  EXPECT_NE(measured_again, to_text(host));
-  EXPECT_EQ(cache.shell("cat loopglass/*"), measured_again);
+  cache.shell("truncate -s 40 loopglass/*");
+  const Calibration after_damage = measurement(false);
+  EXPECT_EQ(after_damage.cores, 2);
+  EXPECT_EQ(cache.shell("cat loopglass/*"), to_text(after_damage));
 
   cache.shell("touch -d '2 hours ago' loopglass/*");
-  EXPECT_NE(to_text(cached_calibration()), measured_again);
+  EXPECT_EQ(measurement(false).cores, 3);
+  EXPECT_EQ(measurement(true).cores, 4);
 }
 
 TEST(VectorMath, KnowsBothPrecisionsAndTimesOnlyTwinsThatExist) {

@@ -10,8 +10,8 @@ test("a comparison says what changed, and shows each column once a run", () => {
   const source = join(programs, "comparing/polynomial.c");
   call("gcc", "-O2", "-g", "-fno-tree-vectorize", source, "-o", "scalar");
   call("gcc", "-O3", "-g", source, "-o", "vector");
-  loopglass("record", "-o", "old", "--name", "<b>old", "--", "./scalar");
-  loopglass("record", "-o", "new", "--", "./vector");
+  loopglass("record", "-o", "old", "--name", "<b>old", "--", "./scalar", "0.3");
+  loopglass("record", "-o", "new", "--", "./vector", "0.1");
   loopglass("compare", "old", "new", "-o", "compare.html");
   return visit("compare.html", async (tab) => {
     const texts = await tour(tab);

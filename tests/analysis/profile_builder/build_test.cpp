@@ -57,6 +57,13 @@ TEST(Profile, TimeColumnsFollowTheirDefinitions) {
   EXPECT_NEAR(profile.program->time_in_innermost_loops_pct, 93.75, 1e-6);
 }
 
+TEST(Profile, AFewSamplesMoreOnOneThreadAreNoise) {
+  MadeUpRun run(source);
+  run.spend(run.add_thread(300), run.in_loop("flat", Level::single), 0, 100);
+  run.spend(run.add_thread(301), run.in_loop("flat", Level::single), 0, 103);
+  EXPECT_TRUE(run.finish(103).loops.front().timing->imbalance_is_noise);
+}
+
 TEST(Profile, KernelTimeAndTheGapKeepSharesFromInflating) {
   MadeUpRun run(source);
   run.spend(run.add_thread(300), run.in_loop("flat", Level::single), 0, 500);
