@@ -26,6 +26,8 @@ enum class ChunkKind : std::uint8_t {
   totals = 6,
   counts = 7,
   plan = 8,
+  intervals = 9,
+  code_names = 10,
 };
 
 /// A file in a format that this version does not know yet.

@@ -25,10 +25,13 @@ auto fields(Is<Host> auto& r) {
   return std::tie(r.name, r.architecture, r.cpu, r.cpuinfo, r.kernel, r.logical_cpus, r.physical_cores,
                   r.allowed_cpus, r.vector_bits, r.data_cache_bytes);
 }
+auto fields(Is<Metric> auto& r) { return std::tie(r.kind, r.name, r.unit); }
+/// The start of a header: encode_header() adds the rest.
 auto fields(Is<Header> auto& r) {
   return std::tie(r.host, r.command, r.working_directory, r.environment, r.rank, r.world_size, r.sampler,
-                  r.requested_hz, r.all_call_paths, r.events, r.start_unix_ns);
+                  r.requested_hz, r.all_call_paths);
 }
+auto fields(Is<CodeName> auto& r) { return std::tie(r.location, r.function); }
 auto fields(Is<Module> auto& r) { return std::tie(r.kind, r.path, r.key, r.modified_unix_ns); }
 auto fields(Is<Location> auto& r) { return std::tie(r.module, r.offset.value); }
 auto fields(Is<Process> auto& r) {
@@ -53,6 +56,10 @@ auto fields(Is<Counts> auto& r) { return std::tie(r.functions, r.notes); }
 constexpr auto last_value(Architecture) { return Architecture::aarch64; }
 constexpr auto last_value(Sampler) { return Sampler::timer; }
 constexpr auto last_value(ModuleKind) { return ModuleKind::anonymous; }
+// These may grow within one format_version.
+constexpr auto last_value(MetricKind) { return MetricKind{255}; }
+constexpr auto last_value(MetricUnit) { return MetricUnit{255}; }
+constexpr auto last_value(IntervalKind) { return IntervalKind{255}; }
 
 template <class T>
 concept Optional = std::same_as<T, std::optional<typename T::value_type>>;

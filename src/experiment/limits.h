@@ -13,6 +13,7 @@ inline constexpr std::size_t list_items = std::size_t{1} << 22;
 inline constexpr std::size_t samples_per_chunk = 65536;
 inline constexpr std::size_t stack_bytes = 65536;
 
+inline constexpr std::size_t metrics = 256;
 inline constexpr std::size_t modules = std::size_t{1} << 20;
 inline constexpr std::size_t processes = std::size_t{1} << 22;
 inline constexpr std::size_t threads = std::size_t{1} << 24;

@@ -21,6 +21,7 @@ using LocationIndex = std::uint32_t;
 using ProcessIndex = std::uint32_t;
 using ThreadIndex = std::uint32_t;
 using PathIndex = std::uint32_t;
+using MetricIndex = std::uint8_t;
 inline constexpr PathIndex no_path = std::numeric_limits<PathIndex>::max();
 
 struct Host {
@@ -38,6 +39,26 @@ struct Host {
 
 enum class Sampler : std::uint8_t { perf, timer };
 
+/// Experiments store these numbers. A later version may add more, which match nothing here.
+enum class MetricKind : std::uint8_t { cpu_time, event };
+enum class MetricUnit : std::uint8_t { nanoseconds, occurrences };
+
+/// What a sample's weight measures. Each rank has its own list, so metrics are matched by value, not by
+/// index.
+struct Metric {
+  MetricKind kind = MetricKind::cpu_time;
+  std::string name;
+  MetricUnit unit = MetricUnit::nanoseconds;
+
+  static Metric cpu_time() { return {MetricKind::cpu_time, "cpu-time", MetricUnit::nanoseconds}; }
+  /// By the name that the user or perf gave it.
+  static Metric event(const std::string& name) {
+    const bool is_clock = name.starts_with("cpu-clock") || name.starts_with("task-clock");
+    return {MetricKind::event, name, is_clock ? MetricUnit::nanoseconds : MetricUnit::occurrences};
+  }
+  bool operator==(const Metric&) const = default;
+};
+
 /// Known before the program starts.
 struct Header {
   Host host;
@@ -48,8 +69,8 @@ struct Header {
   std::optional<std::uint32_t> world_size;
   Sampler sampler = Sampler::perf;
   std::uint32_t requested_hz = 0;
-  bool all_call_paths = false;      // Otherwise only a share of the samples has one.
-  std::vector<std::string> events;  // Sample::event 1 is the first of these.
+  bool all_call_paths = false;  // Otherwise only a share of the samples has one.
+  std::vector<Metric> metrics = {Metric::cpu_time()};
   std::int64_t start_unix_ns = 0;
 };
 
@@ -94,12 +115,38 @@ struct CallPath {
 
 struct Sample {
   std::uint64_t time_ns = 0;  // Since the recording began. It is stored to the millisecond.
-  std::uint64_t weight = 0;   // Event 0: nanoseconds of CPU time. Others: occurrences.
+  std::uint64_t weight = 0;   // In the unit of its metric.
   ThreadIndex thread = 0;
   LocationIndex location = 0;  // In user code even for a sample in the kernel, where that is known.
   PathIndex path = no_path;
-  std::uint8_t event = 0;
+  MetricIndex metric = 0;  // Into Header::metrics.
   bool in_kernel = false;
+};
+
+/// Experiments store these numbers. A later version may add more, which match nothing here.
+enum class IntervalKind : std::uint8_t {
+  window,  // A part of the run that was chosen for profiling.
+  region,  // A part of the program with a name.
+  wait,    // The thread did not run; the name says what it waited for.
+};
+
+/// A stretch of time, in nanoseconds since the recording began.
+struct Interval {
+  IntervalKind kind = IntervalKind::window;
+  std::optional<ThreadIndex> thread;  // Empty: all of the recording's threads.
+  std::uint64_t begin_ns = 0;
+  std::uint64_t end_ns = 0;
+  std::string name;
+  std::optional<LocationIndex> location;  // Where the thread was when it began.
+  PathIndex path = no_path;
+
+  bool operator==(const Interval&) const = default;
+};
+
+/// The function that a location in generated code lies in, as the program's perf map names it.
+struct CodeName {
+  LocationIndex location = 0;
+  std::string function;
 };
 
 /// The registers of a thinning share of the samples.
@@ -131,7 +178,7 @@ struct Totals {
   Paging paging;
 };
 
-/// Everything but the samples, which are streamed.
+/// Everything but the samples, snapshots and intervals, which are streamed.
 struct Recording {
   Header header;
   std::vector<Module> modules;
@@ -139,9 +186,14 @@ struct Recording {
   std::vector<Process> processes;
   std::vector<Thread> threads;
   std::vector<CallPath> paths;
+  std::vector<CodeName> code_names;
   Totals totals;
   std::vector<std::string> notes;   // The recorder's warnings, as sentences.
   std::vector<std::string> damage;  // The parts that could not be read, as sentences.
+
+  bool is_cpu_time(const Sample& sample) const {
+    return header.metrics[sample.metric].kind == MetricKind::cpu_time;
+  }
 };
 
 }  // namespace loopglass::experiment

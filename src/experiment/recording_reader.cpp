@@ -6,6 +6,7 @@
 
 #include "experiment/chunks.h"
 #include "experiment/fields.h"
+#include "experiment/header_codec.h"
 #include "experiment/sample_codec.h"
 #include "support/files.h"
 
@@ -84,16 +85,19 @@ class RecordingParser {
     if (file_.bytes().empty()) fail("{} is empty: its recorder was stopped, or the disk was full.", name_);
     if (!chunk || chunk->kind != ChunkKind::header)
       fail("{} is damaged at its start, and cannot be read.", name_);
-    ByteReader content = chunks_.content(*chunk);
-    recording_.header = get<Header>(content);
+    recording_.header = decode_header(chunks_.content(*chunk));
   }
 
   void read_chunk(const Chunk& chunk) {
-    if (chunk.kind == ChunkKind::tables) {
+    if (chunk.kind == ChunkKind::tables || chunk.kind == ChunkKind::code_names) {
       table_bytes_ += chunk.content_size;
       if (table_bytes_ > limits::table_bytes)
         fail("The tables of {} pass the limit of {} MiB.", name_, limits::table_bytes >> 20);
+    }
+    if (chunk.kind == ChunkKind::tables) {
       read_tables(chunks_.content(chunk));
+    } else if (chunk.kind == ChunkKind::code_names) {
+      read_code_names(chunks_.content(chunk));
     } else if (chunk.kind == ChunkKind::totals) {
       ByteReader content = chunks_.content(chunk);
       recording_.totals = get<Totals>(content);
@@ -102,6 +106,8 @@ class RecordingParser {
       read_samples(chunks_.content(chunk));
     } else if (chunk.kind == ChunkKind::snapshots && visitor_.on_snapshot) {
       read_snapshots(chunks_.content(chunk));
+    } else if (chunk.kind == ChunkKind::intervals && visitor_.on_interval) {
+      read_intervals(chunks_.content(chunk));
     }
   }
 
@@ -127,14 +133,14 @@ class RecordingParser {
 
   void read_samples(const ByteReader& in) {
     decode_samples(in, samples_);
-    const std::size_t last_event = recording_.header.events.size();
+    const std::size_t metrics = recording_.header.metrics.size();
     std::size_t kept = 0;
     for (Sample sample : samples_) {
       sample.thread = threads_[sample.thread];
       sample.path = paths_[sample.path];
       sample.location = locations_[sample.location];
       if (sample.location == lost) sample.location = lost_location_;
-      if (sample.thread != lost && sample.location != lost && sample.event <= last_event)
+      if (sample.thread != lost && sample.location != lost && sample.metric < metrics)
         samples_[kept++] = sample;
     }
     if (kept > 0) visit(visitor_.on_samples, std::span<const Sample>(samples_).first(kept));
@@ -147,6 +153,24 @@ class RecordingParser {
       if (snapshot.thread != lost && snapshot.location != lost)
         visit(visitor_.on_snapshot, std::move(snapshot));
     });
+  }
+
+  void read_intervals(const ByteReader& in) {
+    decode_intervals(in, [&](Interval&& interval) {
+      if (interval.thread) interval.thread = threads_[*interval.thread];
+      if (interval.location) interval.location = locations_[*interval.location];
+      if (interval.location == lost) interval.location.reset();
+      interval.path = paths_[interval.path];
+      if (interval.thread != lost) visit(visitor_.on_interval, std::move(interval));
+    });
+  }
+
+  void read_code_names(ByteReader in) {
+    while (!in.at_end()) {
+      auto name = get<CodeName>(in);
+      name.location = locations_[name.location];
+      if (name.location != lost) recording_.code_names.push_back(std::move(name));
+    }
   }
 
   /// Dropping the samples of lost locations instead would inflate the share of all the others.

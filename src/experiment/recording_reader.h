@@ -12,6 +12,7 @@ namespace loopglass::experiment {
 struct RecordingVisitor {
   std::function<void(const Recording& so_far, std::span<const Sample>)> on_samples;
   std::function<void(const Recording& so_far, Snapshot&&)> on_snapshot;
+  std::function<void(const Recording& so_far, Interval&&)> on_interval;
 };
 
 /// Gives all that is intact, and the same tables on every read. Throws Error only if not even the header is.

@@ -4,13 +4,18 @@
 #include <unordered_map>
 
 #include "experiment/checksum.h"
-#include "experiment/record_file.h"
+#include "experiment/chunks.h"
+#include "experiment/fields.h"
+#include "experiment/header_codec.h"
 #include "experiment/sample_codec.h"
+#include "support/files.h"
+#include "support/invariant.h"
 
 namespace loopglass::experiment {
 namespace {
 
-/// Pending tables and snapshots are written early at this size, which keeps chunks well within their limit.
+/// Pending tables, snapshots and intervals are written early at this size, which keeps chunks well within
+/// their limit.
 constexpr std::size_t pending_bytes_limit = std::size_t{4} << 20;
 
 /// The entries of one table that are new or changed since the last write.
@@ -85,7 +90,9 @@ struct RecordingWriter::State {
   std::size_t note_count = 0;
   std::vector<Sample> samples;
   std::vector<Snapshot> snapshots;
-  std::size_t snapshot_bytes = 0;
+  std::vector<Interval> intervals;
+  std::vector<CodeName> code_names;
+  std::size_t record_bytes = 0;  // Of the last three.
 
   /// In their stored order: an entry refers only to the tables before its own.
   auto tables() { return std::array{&modules, &locations, &processes, &threads, &paths, &notes}; }
@@ -110,9 +117,15 @@ struct RecordingWriter::State {
     std::ranges::stable_sort(snapshots, {}, &Snapshot::thread);
     encode_snapshots(snapshots, content);
     end_chunk(ChunkKind::snapshots);
+    encode_intervals(intervals, content);
+    end_chunk(ChunkKind::intervals);
+    for (const CodeName& name : code_names) put(content, name);
+    end_chunk(ChunkKind::code_names);
     samples.clear();
     snapshots.clear();
-    snapshot_bytes = 0;
+    intervals.clear();
+    code_names.clear();
+    record_bytes = 0;
   }
 
   void write() {
@@ -124,7 +137,7 @@ struct RecordingWriter::State {
 
   void write_if_large() {
     if (samples.size() < limits::samples_per_chunk &&
-        snapshot_bytes + pending_table_bytes() < pending_bytes_limit)
+        record_bytes + pending_table_bytes() < pending_bytes_limit)
       return;
     encode_pending();
     write();
@@ -133,7 +146,8 @@ struct RecordingWriter::State {
 
 RecordingWriter::RecordingWriter(Descriptor file, const Header& header) : state_(std::make_unique<State>()) {
   state_->file = std::move(file);
-  add_record(state_->chunks, ChunkKind::header, header);
+  encode_header(header, state_->content);
+  state_->end_chunk(ChunkKind::header);
   state_->write();
 }
 
@@ -169,7 +183,20 @@ void RecordingWriter::add_sample(const Sample& sample) {
 
 void RecordingWriter::add_snapshot(const Snapshot& snapshot) {
   state_->snapshots.push_back(snapshot);
-  state_->snapshot_bytes += sizeof snapshot + snapshot.state.stack.size();
+  state_->record_bytes += sizeof snapshot + snapshot.state.stack.size();
+  state_->write_if_large();
+}
+
+void RecordingWriter::add_interval(const Interval& interval) {
+  ensure(interval.begin_ns <= interval.end_ns, "an interval ends after it begins");
+  state_->intervals.push_back(interval);
+  state_->record_bytes += sizeof interval + interval.name.size();
+  state_->write_if_large();
+}
+
+void RecordingWriter::add_code_name(const CodeName& name) {
+  state_->code_names.push_back(name);
+  state_->record_bytes += sizeof name + name.function.size();
   state_->write_if_large();
 }
 

@@ -28,6 +28,8 @@ class RecordingWriter {
 
   void add_sample(const Sample& sample);
   void add_snapshot(const Snapshot& snapshot);
+  void add_interval(const Interval& interval);
+  void add_code_name(const CodeName& name);
   void add_note(const std::string& sentence);
 
   /// Writes all that is pending. Totals with an exit status end the recording.

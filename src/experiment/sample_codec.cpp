@@ -1,6 +1,7 @@
 #include "experiment/sample_codec.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "experiment/fields.h"
@@ -52,7 +53,7 @@ void encode_samples(std::span<Sample> samples, ByteWriter& out) {
   put_differences(samples, out, [](const Sample& s) { return std::uint64_t{s.thread}; });
   put_differences(samples, out, [](const Sample& s) { return s.time_ns / ns_per_ms; });
   put_differences(samples, out, [](const Sample& s) { return s.weight; });
-  put_column(samples, out, [](const Sample& s) { return s.event * 2U + (s.in_kernel ? 1 : 0); });
+  put_column(samples, out, [](const Sample& s) { return s.metric * 2U + (s.in_kernel ? 1 : 0); });
   put_column(samples, out, [](const Sample& s) { return PathIndex{s.path + 1}; });  // no_path wraps to 0.
   put_column(samples, out, [](const Sample& s) { return s.location; });
 }
@@ -64,7 +65,7 @@ void decode_samples(ByteReader in, std::vector<Sample>& samples) {
   get_differences(in, samples, [](Sample& s, std::uint64_t weight) { s.weight = weight; });
   for (Sample& sample : samples) {
     const std::uint64_t kind = in.uleb128();
-    sample.event = kind / 2;
+    sample.metric = kind / 2;
     sample.in_kernel = kind % 2 != 0;
   }
   for (Sample& sample : samples) sample.path = in.uleb128() - 1;
@@ -98,6 +99,34 @@ void decode_snapshots(ByteReader in, const std::function<void(Snapshot&&)>& take
     Snapshot snapshot = running;
     snapshot.state.stack.assign(stack.begin(), stack.end());
     take(std::move(snapshot));
+  }
+}
+
+void encode_intervals(std::span<const Interval> intervals, ByteWriter& out) {
+  std::uint64_t previous_ns = 0;
+  for (const Interval& interval : intervals) {
+    put(out, interval.kind);
+    put(out, interval.thread);
+    put(out, difference(interval.begin_ns, std::exchange(previous_ns, interval.begin_ns)));
+    put(out, interval.end_ns - interval.begin_ns);
+    put(out, interval.name);
+    put(out, interval.location);
+    put(out, PathIndex{interval.path + 1});
+  }
+}
+
+void decode_intervals(ByteReader in, const std::function<void(Interval&&)>& take) {
+  std::uint64_t begin_ns = 0;
+  while (!in.at_end()) {
+    Interval interval;
+    interval.kind = get<IntervalKind>(in);
+    interval.thread = get<std::optional<ThreadIndex>>(in);
+    interval.begin_ns = begin_ns = add_difference(begin_ns, in.uleb128());
+    interval.end_ns = begin_ns + get_at_most(in, std::numeric_limits<std::uint64_t>::max() - begin_ns);
+    interval.name = in.text();
+    interval.location = get<std::optional<LocationIndex>>(in);
+    interval.path = get<PathIndex>(in) - 1;
+    take(std::move(interval));
   }
 }
 

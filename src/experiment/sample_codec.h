@@ -18,4 +18,7 @@ void decode_samples(ByteReader in, std::vector<Sample>& samples);
 void encode_snapshots(std::span<const Snapshot> snapshots, ByteWriter& out);
 void decode_snapshots(ByteReader in, const std::function<void(Snapshot&&)>& take);
 
+void encode_intervals(std::span<const Interval> intervals, ByteWriter& out);
+void decode_intervals(ByteReader in, const std::function<void(Interval&&)>& take);
+
 }  // namespace loopglass::experiment

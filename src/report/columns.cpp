@@ -134,7 +134,7 @@ FigureColumns counted_columns(const Report& report) {
   const std::vector<std::string>& names = report.profile.run->events;
   for (std::size_t event = 0; event < names.size(); ++event) {
     events.add(names[event], names[event], Unit::count, "Occurrences of this event, estimated by sampling.",
-               [event](const Timing& t) { return std::llround(t.events[event]); });
+               [event](const Timing& t) { return t.events[event].occurrences; });
   }
   return columns;
 }

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "experiment/header_codec.h"
 #include "experiment/record_file.h"
 #include "experiment/recording_reader.h"
 #include "experiment/recording_writer.h"
@@ -101,7 +102,7 @@ TEST_F(RecordingFile, KeepsItsHeaderAndTablesWithTheirLatestChanges) {
 
 TEST_F(RecordingFile, GivesBackAnySamplesInEachThreadsOrder) {
   EXPECT_TRUE(rc::check([&](const std::vector<std::uint64_t>& numbers) {
-    RecordingWriter writer = begin({.events = {"page-faults"}});
+    RecordingWriter writer = begin({.metrics = {Metric::cpu_time(), Metric::event("page-faults")}});
     writer.add_thread({.tid = 8});
     std::vector<Sample> written;
     for (const std::uint64_t n : numbers) {
@@ -112,9 +113,47 @@ TEST_F(RecordingFile, GivesBackAnySamplesInEachThreadsOrder) {
     writer.flush({});
     std::ranges::stable_sort(written, {}, &Sample::thread);
     const auto all_of = [](const Sample& s) {
-      return std::tuple(s.time_ns, s.weight, s.thread, s.location, s.path, s.event, s.in_kernel);
+      return std::tuple(s.time_ns, s.weight, s.thread, s.location, s.path, s.metric, s.in_kernel);
     };
     RC_ASSERT(std::ranges::equal(read().samples, written, {}, all_of, all_of));
+  }));
+}
+
+TEST_F(RecordingFile, KeepsItsMetricsEvenOfKindsThatThisVersionDoesNotKnow) {
+  const std::vector<Metric> metrics = {Metric::event("faults"), {MetricKind{77}, "later", MetricUnit{9}}};
+  begin({.metrics = metrics}).flush({});
+  EXPECT_EQ(read().recording.header.metrics, metrics);
+}
+
+TEST(Header, OfTheFirstReleaseHasCpuTimeAndThenItsEvents) {
+  ByteWriter stored;
+  put(stored, Header{});
+  put(stored, std::vector<std::string>{"page-faults", "cpu-clock"});
+  put(stored, std::int64_t{5});
+  EXPECT_THAT(
+      decode_header({stored.bytes(), "A header"}).metrics,
+      ElementsAre(Metric::cpu_time(), Metric{MetricKind::event, "page-faults", MetricUnit::occurrences},
+                  Metric{MetricKind::event, "cpu-clock", MetricUnit::nanoseconds}));
+}
+
+TEST_F(RecordingFile, GivesBackAnyIntervalsToTheNanosecond) {
+  EXPECT_TRUE(rc::check([&](const std::vector<std::pair<std::uint64_t, std::string>>& seeds) {
+    RecordingWriter writer = begin();
+    std::vector<Interval> written;
+    for (const auto& [n, name] : seeds) {
+      written.push_back({static_cast<IntervalKind>(n % 5), (n & 1) != 0 ? std::optional(0U) : std::nullopt,
+                         n / 2, n, name,
+                         (n & 2) != 0 ? std::optional(writer.intern(Location{0, {n}})) : std::nullopt,
+                         (n & 4) != 0 ? writer.intern(CallPath{}) : no_path});
+      writer.add_interval(written.back());
+      if (n % 3 == 0) writer.flush({});
+    }
+    writer.flush({});
+    std::vector<Interval> read_back;
+    read_recording(path_, {.on_interval = [&](const Recording&, Interval&& interval) {
+                     read_back.push_back(std::move(interval));
+                   }});
+    RC_ASSERT(read_back == written);
   }));
 }
 
@@ -195,7 +234,9 @@ TEST_F(RecordingFile, FromANewerVersionSaysSo) {
 
 TEST_F(RecordingFile, PastALimitIsRefusedWithoutItsMemoryBeingAskedFor) {
   ChunkWriter chunks;
-  add_record(chunks, ChunkKind::header, Header{});
+  ByteWriter header;
+  encode_header({}, header);
+  chunks.add(ChunkKind::header, header.bytes());
   ByteWriter tables;
   tables.uleb128(1);
   tables.sleb128(std::int64_t{1} << 40);

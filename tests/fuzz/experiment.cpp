@@ -1,4 +1,5 @@
 #include "experiment/counts_sum.h"
+#include "experiment/header_codec.h"
 #include "experiment/record_file.h"
 #include "experiment/recording_reader.h"
 #include "fuzzer.h"
@@ -12,9 +13,11 @@ using testing::require;
 std::string as_file(Bytes input) {
   if (text_of(input).starts_with("LOOP")) return std::string(text_of(input));
   ChunkWriter chunks;
-  add_record(chunks, ChunkKind::header, Header{.events = {"page-faults"}});
+  ByteWriter header;
+  encode_header({.metrics = {Metric::cpu_time(), Metric::event("page-faults")}}, header);
+  chunks.add(ChunkKind::header, header.bytes());
   for (ByteReader reader(input, "The input"); reader.remaining() >= 2;) {
-    const auto kind = static_cast<ChunkKind>(reader.read<std::uint8_t>() % 8);
+    const auto kind = static_cast<ChunkKind>(reader.read<std::uint8_t>() % 16);
     const std::size_t size = reader.read<std::uint8_t>();
     chunks.add(kind, reader.take(std::min(size, reader.remaining())));
   }
@@ -25,7 +28,7 @@ void check_samples(const Recording& recording, std::span<const Sample> samples) 
   for (const Sample& sample : samples) {
     require(sample.thread < recording.threads.size() && sample.location < recording.locations.size());
     require(sample.path == no_path || sample.path < recording.paths.size());
-    require(sample.event <= recording.header.events.size());
+    require(sample.metric < recording.header.metrics.size());
   }
 }
 
@@ -33,7 +36,15 @@ void check_snapshot(const Recording& recording, const Snapshot& snapshot) {
   require(snapshot.thread < recording.threads.size() && snapshot.location < recording.locations.size());
 }
 
+void check_interval(const Recording& recording, const Interval& interval) {
+  require(interval.begin_ns <= interval.end_ns);
+  require(!interval.thread || *interval.thread < recording.threads.size());
+  require(!interval.location || *interval.location < recording.locations.size());
+  require(interval.path == no_path || interval.path < recording.paths.size());
+}
+
 void check_tables(const Recording& recording) {
+  for (const CodeName& name : recording.code_names) require(name.location < recording.locations.size());
   for (const Location& location : recording.locations) require(location.module < recording.modules.size());
   for (const Thread& thread : recording.threads) require(thread.process < recording.processes.size());
   for (const Process& process : recording.processes)
@@ -44,7 +55,7 @@ void check_tables(const Recording& recording) {
 
 void read_everything(Bytes input) {
   const testing::MemoryFile file(bytes_of(as_file(input)));
-  const Recording recording = read_recording(file.path(), {check_samples, check_snapshot});
+  const Recording recording = read_recording(file.path(), {check_samples, check_snapshot, check_interval});
   check_tables(recording);
   require(read_recording(file.path()).locations.size() == recording.locations.size());
 

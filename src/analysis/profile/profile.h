@@ -36,6 +36,18 @@ struct ThreadTime {
   float time_s = 0;
 };
 
+/// An event's occurrences, and the samples that they were estimated from.
+struct EventCount {
+  std::uint64_t occurrences = 0;
+  std::uint64_t samples = 0;
+
+  EventCount& operator+=(EventCount other) {
+    occurrences += other.occurrences;
+    samples += other.samples;
+    return *this;
+  }
+};
+
 /// How the time of a piece of code is spread over the threads.
 struct Timing {
   TimeColumns times;
@@ -53,7 +65,7 @@ struct Timing {
   double kernel_time_s = 0;           // Spent in the kernel on its behalf, and not part of `times`.
   std::vector<ThreadTime> by_thread;  // Threads with a sample, in order.
   std::vector<float> timeline_s;      // CPU time in each of Profile::timeline's bins; empty for cold code.
-  std::vector<double> events;         // In the order of Run::events.
+  std::vector<EventCount> events;     // In the order of Run::events.
 };
 
 /// With fewer, a time is too rough to divide by.
@@ -196,6 +208,7 @@ struct Run {
   bool counted = false;
   std::optional<double> cut_off_paths_pct;
   std::vector<std::string> events;
+  std::vector<std::string> partial_events;  // Those of `events` that only some ranks recorded.
 };
 
 /// The whole program's gain if every loop reached one of its ceilings.

@@ -101,9 +101,9 @@ LoopTotals total_loops(std::span<const Draft> drafts, double threshold_pct) {
   return totals;
 }
 
-Timeline timeline_of(const CodeMap& map, const Tally& tally, Window window) {
-  Timeline timeline{.start_s = static_cast<double>(window.from_ns) * 1e-9,
-                    .bin_s = static_cast<double>(window.length_ns()) * 1e-9 / timeline_bins,
+Timeline timeline_of(const CodeMap& map, const Tally& tally, TimeSpan span) {
+  Timeline timeline{.start_s = static_cast<double>(span.begin_ns) * 1e-9,
+                    .bin_s = static_cast<double>(span.length_ns()) * 1e-9 / timeline_bins,
                     .category_time_s = std::vector<ByCategory>(timeline_bins)};
   for (PartId part = 0; part < tally.parts.size(); ++part) {
     const Category category = map.routines[map.routine_of_part[part]].category;
@@ -119,7 +119,7 @@ Timeline timeline_of(const CodeMap& map, const Tally& tally, Window window) {
 Profile build_profile(const experiment::Experiment& experiment, const Options& options) {
   Profile profile;
   const Survey survey = survey_experiment(experiment, options.progress);
-  const Window window = window_of(survey, options);
+  const TimeWindows windows = windows_of(survey, options);
   const std::optional<experiment::Counts> counts = experiment.read_counts();
   std::vector<std::string> late_warnings = counts ? counts->notes : std::vector<std::string>();
   profile.calibration = read_calibration(experiment, survey, late_warnings);
@@ -128,16 +128,16 @@ Profile build_profile(const experiment::Experiment& experiment, const Options& o
 
   const CodeMap map =
       map_code(experiment, survey, [&](const experiment::Host& host) { return cpus.of(host); });
-  Tally tally = tally_samples(survey, map, window, options.progress);
-  account_for_gap(tally, survey, map, window);
-  const TimeKeeper keeper(tally, window, survey.header.events.size());
+  Tally tally = tally_samples(survey, map, windows, options.progress);
+  account_for_gap(tally, survey, map, windows);
+  const TimeKeeper keeper(tally, windows, survey.events.size());
   const Stacks stacks = weigh_stacks(map, tally);
-  profile.run = describe_run(survey, tally, keeper, window);
+  profile.run = describe_run(survey, tally, keeper, windows);
   profile.run->name = experiment.name();
   profile.run->counted = counts && !counts->functions.empty();
   profile.run->cut_off_paths_pct = stacks.cut_off_pct;
   profile.threads = keeper.threads();
-  profile.timeline = timeline_of(map, tally, window);
+  profile.timeline = timeline_of(map, tally, windows.extent());
 
   std::vector<Draft> drafts = draft_routines(survey, map, keeper, counts, options);
   add_callee_time(drafts, map, stacks, keeper);
@@ -153,7 +153,7 @@ Profile build_profile(const experiment::Experiment& experiment, const Options& o
   const CallContext context{map, stacks, numbering, routine_names, options.libraries};
   add_call_sites(profile, context);
   profile.calls = build_call_tree(profile, context, survey.header.all_call_paths);
-  add_rates(profile, window.is_whole_run);
+  add_rates(profile, windows.is_whole_run());
   profile.program = summarize_program(profile);
   profile.program->time_in_loops_pct = totals.in_loops_pct;
   profile.program->time_in_innermost_loops_pct = totals.in_innermost_pct;

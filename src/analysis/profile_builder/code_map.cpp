@@ -73,6 +73,10 @@ std::vector<const binary::Function*> add_routines(CodeMap& map, ModuleId id, con
     routine.code = std::make_shared<FunctionCode>(FunctionCode{.module = module.code, .function = function});
     functions.push_back(function);
   }
+  for (const auto& [name, site] : surveyed.generated_functions) {
+    map.sites[site].routine = map.routines.size();
+    map.routines.push_back({.module = id, .category = module.role.category, .generated_name = name});
+  }
   return functions;
 }
 

@@ -20,6 +20,7 @@ struct Routine {
   Category category = Category::other;
   std::shared_ptr<FunctionCode> code;  // Null for unknown code.
   PartId first_part = 0;               // Its code outside loops; its loops follow.
+  std::string generated_name;          // Of a function that the program made as it ran.
 
   std::size_t loop_count() const { return code ? code->flow.forest.loops.size() : 0; }
   PartId part_of(flow::LoopId loop) const { return first_part + 1 + loop; }

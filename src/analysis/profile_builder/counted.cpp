@@ -37,9 +37,13 @@ void add_entries(Draft& draft, const flow::FunctionFlow& flow, std::optional<flo
   }
 }
 
+/// Unknown if it would be a part that passes for the whole, or too rough to divide by.
 std::optional<double> event_count(const Run& run, const Timing& timing, std::string_view name) {
   const auto found = std::ranges::find(run.events, name);
-  return found == run.events.end() ? std::nullopt : std::optional(timing.events[found - run.events.begin()]);
+  if (found == run.events.end() || std::ranges::count(run.partial_events, name) > 0) return std::nullopt;
+  const EventCount& count = timing.events[found - run.events.begin()];
+  if (count.samples < fewest_samples_for_a_rate) return std::nullopt;
+  return static_cast<double>(count.occurrences);
 }
 
 std::optional<std::string> level_holding(const Profile& profile, const Loop& loop) {

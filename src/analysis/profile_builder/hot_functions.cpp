@@ -10,7 +10,7 @@ std::vector<HotFunction> hot_functions(const experiment::Experiment& experiment,
   const Options options;
   const Survey survey = survey_experiment(experiment, options.progress);
   const CodeMap map = map_code(experiment, survey, nullptr);
-  const Tally tally = tally_samples(survey, map, window_of(survey, options), options.progress);
+  const Tally tally = tally_samples(survey, map, windows_of(survey, options), options.progress);
   const auto total_ns = static_cast<double>(tally.total_ns());
 
   std::vector<HotFunction> functions;

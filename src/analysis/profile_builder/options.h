@@ -5,7 +5,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "analysis/profile_builder/time_windows.h"
 #include "code/binary/users_line.h"
 
 namespace loopglass::profile {
@@ -22,6 +24,7 @@ struct Options {
   double threshold_pct = 0.01;
   std::optional<double> from_s;
   std::optional<double> to_s;
+  std::vector<TimeSpan> windows;  // If there are any, only the time inside them counts.
 
   // Without a run.
   std::string function_pattern;

@@ -96,6 +96,20 @@ void warn_of_ranks(std::vector<std::string>& warnings, const Survey& survey) {
   }
 }
 
+void warn_of_events(std::vector<std::string>& warnings, const Survey& survey) {
+  for (const SurveyedEvent& event : survey.events) {
+    if (event.recordings.size() == survey.recordings.size()) continue;
+    std::vector<const SurveyedRecording*> having;
+    having.reserve(event.recordings.size());
+    for (const std::size_t index : event.recordings) having.push_back(&survey.recordings[index]);
+    warnings.push_back(
+        fmt::format("Only {} of {} ranks recorded the event `{}`. Its counts are those{} alone, and no rate "
+                    "is worked out "
+                    "from them.",
+                    having.size(), survey.recordings.size(), event.metric.name, of_ranks(having)));
+  }
+}
+
 void warn_of_modules(std::vector<std::string>& warnings, const Profile& profile, const CodeMap& map) {
   for (ModuleId id = 0; id < profile.modules.size(); ++id) {
     const Module& module = profile.modules[id];
@@ -118,8 +132,8 @@ void warn_of_modules(std::vector<std::string>& warnings, const Profile& profile,
 
 }  // namespace
 
-void account_for_gap(Tally& tally, const Survey& survey, const CodeMap& map, Window window) {
-  if (!window.is_whole_run) return;
+void account_for_gap(Tally& tally, const Survey& survey, const CodeMap& map, const TimeWindows& windows) {
+  if (!windows.is_whole_run()) return;
   std::uint64_t accounted_ns = 0;
   for (const SurveyedRecording& recording : survey.recordings)
     accounted_ns += recording.totals.user_ns + recording.totals.system_ns;
@@ -132,11 +146,12 @@ void account_for_gap(Tally& tally, const Survey& survey, const CodeMap& map, Win
   tally.parts[map.sites[Survey::unsampled_site].part].weight += gap;
 }
 
-Run describe_run(const Survey& survey, const Tally& tally, const TimeKeeper& keeper, Window window) {
+Run describe_run(const Survey& survey, const Tally& tally, const TimeKeeper& keeper,
+                 const TimeWindows& windows) {
   Run run{.command = survey.header.command,
           .header = survey.header,
           .hosts = survey.hosts,
-          .wall_time_s = static_cast<double>(window.length_ns()) * 1e-9,
+          .wall_time_s = static_cast<double>(windows.length_ns()) * 1e-9,
           .cpu_time_s = keeper.total_s(),
           .max_thread_cpu_time_s = keeper.busiest_thread_s(),
           .complete = survey.ranks.empty() || survey.ranks.size() >= survey.world_size.value_or(0),
@@ -145,12 +160,15 @@ Run describe_run(const Survey& survey, const Tally& tally, const TimeKeeper& kee
           .samples = tally.sampled.samples,
           .processes = survey.processes,
           .ranks = static_cast<std::uint32_t>(std::max<std::size_t>(survey.ranks.size(), 1)),
-          .uses_gpu = survey.uses_gpu,
-          .events = survey.header.events};
+          .uses_gpu = survey.uses_gpu};
+  for (const SurveyedEvent& event : survey.events) {
+    run.events.push_back(event.metric.name);
+    if (event.recordings.size() < survey.recordings.size()) run.partial_events.push_back(event.metric.name);
+  }
   for (const SurveyedRecording& recording : survey.recordings) {
     const experiment::Totals& totals = recording.totals;
     run.lost_samples += totals.lost_samples;
-    if (window.is_whole_run) {
+    if (windows.is_whole_run()) {
       run.paging.faults += totals.paging.faults;
       run.paging.most_resident_bytes =
           std::max(run.paging.most_resident_bytes, totals.paging.most_resident_bytes);
@@ -169,6 +187,7 @@ std::vector<std::string> warnings_of(const Profile& profile, const Survey& surve
   warn_of_endings(warnings, survey);
   warnings.insert(warnings.end(), survey.warnings.begin(), survey.warnings.end());
   warn_of_ranks(warnings, survey);
+  warn_of_events(warnings, survey);
   warn_of_gap(warnings, profile, survey, tally);
   warn_of_modules(warnings, profile, map);
   return warnings;

@@ -10,9 +10,10 @@ namespace loopglass::profile {
 
 /// Gives CPU time that the accounting shows and no sample does to Survey::unsampled_site, so that the shares
 /// of the rest are not inflated.
-void account_for_gap(Tally& tally, const Survey& survey, const CodeMap& map, Window window);
+void account_for_gap(Tally& tally, const Survey& survey, const CodeMap& map, const TimeWindows& windows);
 
-Run describe_run(const Survey& survey, const Tally& tally, const TimeKeeper& keeper, Window window);
+Run describe_run(const Survey& survey, const Tally& tally, const TimeKeeper& keeper,
+                 const TimeWindows& windows);
 
 /// Of the recording, of its ranks and of its modules.
 std::vector<std::string> warnings_of(const Profile& profile, const Survey& survey, const CodeMap& map,

@@ -13,11 +13,13 @@ namespace {
 /// A loop this hot shows its nested loops even if they never ran: its time may be their remainder.
 constexpr double coverage_that_lists_children_pct = 1;
 
-Draft draft_unknown_code(const experiment::Module& module, const MappedModule& mapped) {
+Draft draft_unknown_code(const experiment::Module& module, const MappedModule& mapped,
+                         const Routine& routine) {
   Draft draft;
   const bool has_file =
       module.kind == experiment::ModuleKind::file || module.kind == experiment::ModuleKind::vdso;
   draft.function.name = has_file ? "unknown code in " + std::string(file_name(module.path)) : module.path;
+  if (!routine.generated_name.empty()) draft.function.name = routine.generated_name;
   draft.function.kind = FunctionKind::unknown_code;
   draft.function.problem = mapped.problem;
   if (has_file && mapped.problem.empty())
@@ -114,7 +116,7 @@ std::vector<Draft> draft_routines(const Survey& survey, const CodeMap& map, cons
     const experiment::Module& module = survey.modules[routine.module].module;
     Draft& draft = drafts[id];
     draft = routine.code ? draft_function(routine.code, options.libraries)
-                         : draft_unknown_code(module, map.modules[routine.module]);
+                         : draft_unknown_code(module, map.modules[routine.module], routine);
     if (id == map.sites[Survey::unsampled_site].routine) draft.function.kind = FunctionKind::not_sampled;
     draft.function.module = routine.module;
     draft.function.category = routine.category;
@@ -135,7 +137,8 @@ void assess_drafts(std::span<Draft> drafts, const CodeMap& map, const Tally& tal
       draft.listed[loop.id] = passes(loop, *loop.inclusive, options.threshold_pct);
     const bool lists_loops = std::ranges::find(draft.listed, true) != draft.listed.end();
     const Timing& timing = *draft.function.timing;
-    const bool has_events = std::ranges::any_of(timing.events, [](double count) { return count > 0; });
+    const bool has_events =
+        std::ranges::any_of(timing.events, [](EventCount count) { return count.samples > 0; });
     draft.function_is_listed = lists_loops || has_events || timing.times.cpu_time_s > 0;
     const FunctionCode* code = draft.function.code.get();
     if (!draft.function_is_listed || code == nullptr) return;

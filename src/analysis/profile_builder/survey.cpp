@@ -47,6 +47,8 @@ class Surveyor {
     for (const experiment::Module& module : recording.modules) modules.push_back(add_module(module, host));
     for (const experiment::Location& location : recording.locations)
       add_site(modules[location.module], location.offset);
+    add_generated_functions(recording, modules);
+    add_events(recording.header.metrics);
     add_processes(recording, modules);
     for (const std::string& note : recording.notes) remark(note, recording.header.rank);
     for (const std::string& damage : recording.damage) remark(damage, recording.header.rank);
@@ -98,6 +100,27 @@ class Surveyor {
       ++survey_.site_count;
   }
 
+  void add_generated_functions(const Recording& recording, const std::vector<ModuleId>& modules) {
+    for (const auto& [location, function] : recording.code_names) {
+      SurveyedModule& module = survey_.modules[modules[recording.locations[location].module]];
+      const auto [entry, is_new] = module.generated_functions.try_emplace(function, survey_.site_count);
+      if (is_new) ++survey_.site_count;
+      survey_.recordings.back().generated_sites[location] = entry->second;
+    }
+  }
+
+  void add_events(const std::vector<experiment::Metric>& metrics) {
+    const std::size_t recording = survey_.recordings.size() - 1;
+    for (const experiment::Metric& metric : metrics) {
+      std::optional<std::size_t>& index = survey_.recordings.back().event_of_metric.emplace_back();
+      if (metric.kind != experiment::MetricKind::event) continue;
+      index = std::ranges::find(survey_.events, metric, &SurveyedEvent::metric) - survey_.events.begin();
+      if (index == survey_.events.size()) survey_.events.push_back({metric});
+      std::vector<std::size_t>& having = survey_.events[*index].recordings;
+      if (having.empty() || having.back() != recording) having.push_back(recording);
+    }
+  }
+
   void add_rank(std::optional<std::uint32_t> rank, std::optional<std::uint32_t> world_size) {
     if (rank) ranks_.insert(*rank);
     survey_.world_size = std::max(survey_.world_size, world_size);
@@ -137,7 +160,8 @@ Reading try_reading(const std::filesystem::path& file) {
 
 }  // namespace
 
-void Survey::extend_sites(const Recording& recording, std::vector<SiteId>& sites) const {
+void Survey::extend_sites(const SurveyedRecording& surveyed, const Recording& recording,
+                          std::vector<SiteId>& sites) const {
   if (sites.size() == recording.locations.size()) return;
   std::vector<const SurveyedModule*> known;
   known.reserve(recording.modules.size());
@@ -146,6 +170,11 @@ void Survey::extend_sites(const Recording& recording, std::vector<SiteId>& sites
     known.push_back(found == module_by_identity.end() ? &modules[unsampled_site] : &modules[found->second]);
   }
   while (sites.size() < recording.locations.size()) {
+    if (const auto named = surveyed.generated_sites.find(sites.size());
+        named != surveyed.generated_sites.end()) {
+      sites.push_back(named->second);
+      continue;
+    }
     const experiment::Location& location = recording.locations[sites.size()];
     const SurveyedModule& module = *known[location.module];
     const auto site = module.sites.find(site_offset(module.module, location.offset));

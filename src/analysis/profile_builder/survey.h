@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -21,6 +22,7 @@ struct SurveyedModule {
   bool is_executable = false;
   std::size_t host = 0;  // The first that ran it.
   std::unordered_map<FileOffset, SiteId> sites;
+  std::map<std::string, SiteId> generated_functions;  // Each is one site, which `sites` does not list.
 };
 
 struct SurveyedRecording {
@@ -30,6 +32,13 @@ struct SurveyedRecording {
   std::uint32_t thread_count = 0;
   experiment::Totals totals;
   bool is_damaged = false;
+  std::vector<std::optional<std::size_t>> event_of_metric;  // Into Survey::events.
+  std::unordered_map<experiment::LocationIndex, SiteId> generated_sites;
+};
+
+struct SurveyedEvent {
+  experiment::Metric metric;
+  std::vector<std::size_t> recordings;  // Those that have it.
 };
 
 struct Survey {
@@ -40,6 +49,7 @@ struct Survey {
   experiment::Header header;  // Of the first rank.
   std::vector<experiment::Host> hosts;
   std::vector<SurveyedRecording> recordings;
+  std::vector<SurveyedEvent> events;  // Of any recording.
   std::vector<SurveyedModule> modules;
   std::unordered_map<std::string, ModuleId> module_by_identity;
   std::uint32_t site_count = 0;
@@ -52,7 +62,8 @@ struct Survey {
 
   /// The site of each of a recording's locations. One that the survey did not see, because the job is still
   /// writing, counts as not sampled.
-  void extend_sites(const experiment::Recording& recording, std::vector<SiteId>& sites) const;
+  void extend_sites(const SurveyedRecording& surveyed, const experiment::Recording& recording,
+                    std::vector<SiteId>& sites) const;
 };
 
 /// Throws Error if not one recording can be read.

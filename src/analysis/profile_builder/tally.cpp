@@ -21,12 +21,14 @@ constexpr std::size_t most_workers = 16;
 
 std::uint64_t pair_key(std::uint32_t high, std::uint32_t low) { return std::uint64_t{high} << 32 | low; }
 
-void add_to(std::vector<std::uint64_t>& sums, std::size_t size, std::size_t index, std::uint64_t amount) {
+template <class Sum>
+void add_to(std::vector<Sum>& sums, std::size_t size, std::size_t index, Sum amount) {
   if (sums.empty()) sums.resize(size);
   sums[index] += amount;
 }
 
-void add_all(std::vector<std::uint64_t>& sums, const std::vector<std::uint64_t>& more) {
+template <class Sum>
+void add_all(std::vector<Sum>& sums, const std::vector<Sum>& more) {
   for (std::size_t i = 0; i < more.size(); ++i) add_to(sums, more.size(), i, more[i]);
 }
 
@@ -52,26 +54,26 @@ void mark_working(const Recording& recording, std::span<TalliedThread> threads) 
 /// Adds one recording to a worker's sums, and fills in that recording's threads.
 class RecordingTallier {
  public:
-  RecordingTallier(const Survey& survey, const SurveyedRecording& surveyed, const CodeMap& map, Window window,
-                   Tally& sums)
-      : survey_(survey), surveyed_(surveyed), map_(map), window_(window), sums_(sums) {}
+  RecordingTallier(const Survey& survey, const SurveyedRecording& surveyed, const CodeMap& map,
+                   const TimeWindows& windows, Tally& sums)
+      : survey_(survey), surveyed_(surveyed), map_(map), windows_(windows), sums_(sums) {}
 
   void run(std::span<TalliedThread> threads, std::vector<TalliedSnapshot>* snapshots) {
     experiment::RecordingVisitor visitor;
     visitor.on_samples = [&](const Recording& so_far, std::span<const Sample> samples) {
-      survey_.extend_sites(so_far, sites_);
+      survey_.extend_sites(surveyed_, so_far, sites_);
       for (const Sample& sample : samples) add(so_far, sample);
     };
     if (snapshots != nullptr) {
       visitor.on_snapshot = [&](const Recording& so_far, experiment::Snapshot&& snapshot) {
-        survey_.extend_sites(so_far, sites_);
-        if (!in_window(snapshot.time_ns)) return;
+        survey_.extend_sites(surveyed_, so_far, sites_);
+        if (!windows_.contains(snapshot.time_ns)) return;
         snapshots->push_back(
             {sites_[snapshot.location], surveyed_.first_thread + snapshot.thread, std::move(snapshot.state)});
       };
     }
     const Recording recording = experiment::read_recording(surveyed_.file, visitor);
-    survey_.extend_sites(recording, sites_);
+    survey_.extend_sites(surveyed_, recording, sites_);
     threads = threads.first(std::min(threads.size(), recording.threads.size()));
     for (std::uint32_t index = 0; index < threads.size(); ++index)
       threads[index].thread = describe(recording, index);
@@ -81,10 +83,6 @@ class RecordingTallier {
   }
 
  private:
-  bool in_window(std::uint64_t time_ns) const {
-    return window_.is_whole_run || (time_ns >= window_.from_ns && time_ns < window_.to_ns);
-  }
-
   static bool is_launchers(const Recording& recording, experiment::ThreadIndex thread) {
     return recording.processes[recording.threads[thread].process].is_launcher;
   }
@@ -96,12 +94,13 @@ class RecordingTallier {
   }
 
   void add(const Recording& recording, const Sample& sample) {
-    if (!in_window(sample.time_ns) || sample.thread >= surveyed_.thread_count) return;
+    if (!windows_.contains(sample.time_ns) || sample.thread >= surveyed_.thread_count) return;
     const SiteId user_site = sites_[sample.location];
-    if (sample.event != 0) {
-      const std::size_t events = survey_.header.events.size();
-      if (sample.event > events || is_launchers(recording, sample.thread)) return;
-      return add_to(sums_.parts[map_.sites[user_site].part].events, events, sample.event - 1, sample.weight);
+    if (!recording.is_cpu_time(sample)) {
+      const std::optional<std::size_t> event = surveyed_.event_of_metric.at(sample.metric);
+      if (!event || is_launchers(recording, sample.thread)) return;
+      return add_to(sums_.parts[map_.sites[user_site].part].events, survey_.events.size(), *event,
+                    EventCount{sample.weight, 1});
     }
     const Weight weight{sample.weight, 1};
     const bool enters_kernel = sample.in_kernel && user_site != Survey::kernel_site && !is_yield(user_site);
@@ -115,8 +114,9 @@ class RecordingTallier {
   }
 
   std::size_t bin_of(std::uint64_t time_ns) const {
+    const TimeSpan span = windows_.extent();
     const double position =
-        static_cast<double>(time_ns - window_.from_ns) / static_cast<double>(window_.length_ns());
+        static_cast<double>(time_ns - span.begin_ns) / static_cast<double>(span.length_ns());
     return static_cast<std::size_t>(std::min(position * timeline_bins, timeline_bins - 1.0));
   }
 
@@ -124,13 +124,10 @@ class RecordingTallier {
     const experiment::Thread& thread = recording.threads[index];
     const experiment::Process& process = recording.processes[thread.process];
     const std::uint64_t end_ns = std::max(thread.start_ns, thread.end_ns.value_or(recording.totals.wall_ns));
-    const auto clamp = [&](std::uint64_t time_ns) {
-      return std::clamp(time_ns, window_.from_ns, window_.to_ns);
-    };
-    const std::uint64_t seen_ns = clamp(end_ns) - clamp(thread.start_ns);
+    const std::uint64_t seen_ns = windows_.overlap_ns({thread.start_ns, end_ns});
     // Kernel time with no samples has no times of its own, so a window takes its share by length.
     double share = 1;
-    if (!window_.is_whole_run)
+    if (!windows_.is_whole_run())
       share = seen_ns == 0 ? 0 : static_cast<double>(seen_ns) / static_cast<double>(end_ns - thread.start_ns);
     const auto kernel_ns =
         static_cast<std::uint64_t>(share * static_cast<double>(thread.unsampled_kernel_ns));
@@ -186,7 +183,7 @@ class RecordingTallier {
   const Survey& survey_;
   const SurveyedRecording& surveyed_;
   const CodeMap& map_;
-  Window window_;
+  const TimeWindows& windows_;
   Tally& sums_;
   std::vector<SiteId> sites_;  // By location.
   std::unordered_map<std::uint64_t, Weight> thread_sites_;
@@ -218,11 +215,11 @@ std::uint64_t Tally::total_ns() const {
   return total;
 }
 
-Window window_of(const Survey& survey, const Options& options) {
+TimeWindows windows_of(const Survey& survey, const Options& options) {
   std::uint64_t wall_ns = 1;
   for (const SurveyedRecording& recording : survey.recordings)
     wall_ns = std::max(wall_ns, recording.totals.wall_ns);
-  if (!options.from_s && !options.to_s) return {0, wall_ns, true};
+  if (!options.from_s && !options.to_s && options.windows.empty()) return TimeWindows::whole_run(wall_ns);
   const double wall_s = static_cast<double>(wall_ns) * 1e-9;
   const double from_s = options.from_s.value_or(0);
   const double to_s = std::min(options.to_s.value_or(wall_s), wall_s);
@@ -232,10 +229,17 @@ Window window_of(const Survey& survey, const Options& options) {
         "--from first.",
         wall_s);
   }
-  return {static_cast<std::uint64_t>(from_s * 1e9), static_cast<std::uint64_t>(to_s * 1e9), false};
+  const TimeSpan chosen{static_cast<std::uint64_t>(from_s * 1e9), static_cast<std::uint64_t>(to_s * 1e9)};
+  std::vector<TimeSpan> spans = options.windows.empty() ? std::vector{chosen} : options.windows;
+  for (TimeSpan& span : spans)
+    span = {std::max(span.begin_ns, chosen.begin_ns), std::min(span.end_ns, chosen.end_ns)};
+  if (std::ranges::none_of(spans, [](TimeSpan span) { return span.begin_ns < span.end_ns; }))
+    fail("The chosen parts of the run lie outside {:.3f} to {:.3f} s. Widen --from and --to.", from_s, to_s);
+  return TimeWindows(std::move(spans));
 }
 
-Tally tally_samples(const Survey& survey, const CodeMap& map, Window window, const Progress& progress) {
+Tally tally_samples(const Survey& survey, const CodeMap& map, const TimeWindows& windows,
+                    const Progress& progress) {
   const std::size_t count = survey.recordings.size();
   const std::size_t snapshot_step = (count + most_ranks_with_snapshots - 1) / most_ranks_with_snapshots;
   std::vector<Tally> sums(std::min({count, most_workers, std::size_t{worker_count()}}));
@@ -247,7 +251,7 @@ Tally tally_samples(const Survey& survey, const CodeMap& map, Window window, con
     sums[worker].parts.resize(map.routine_of_part.size());
     for (std::size_t i = next++; i < count; i = next++) {
       const SurveyedRecording& recording = survey.recordings[i];
-      RecordingTallier(survey, recording, map, window, sums[worker])
+      RecordingTallier(survey, recording, map, windows, sums[worker])
           .run(std::span(threads).subspan(recording.first_thread, recording.thread_count),
                i % snapshot_step == 0 ? &snapshots[i] : nullptr);
       progress("Merging samples", i + 1, count);

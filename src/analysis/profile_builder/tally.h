@@ -30,7 +30,7 @@ struct PartTally {
   std::uint64_t kernel_ns = 0;
   std::vector<ThreadTime> by_thread;       // In order, by Survey's numbering.
   std::vector<std::uint64_t> timeline_ns;  // Empty until it has a sample.
-  std::vector<std::uint64_t> events;       // Empty until it has one.
+  std::vector<EventCount> events;          // As Survey::events; empty until it has one.
 };
 
 struct TalliedThread {
@@ -53,14 +53,6 @@ struct TalliedSnapshot {
   RegisterState state;
 };
 
-struct Window {
-  std::uint64_t from_ns = 0;
-  std::uint64_t to_ns = 0;
-  bool is_whole_run = true;
-
-  std::uint64_t length_ns() const { return to_ns - from_ns; }
-};
-
 struct Tally {
   std::vector<Weight> sites;
   std::vector<PartTally> parts;
@@ -74,8 +66,9 @@ struct Tally {
 };
 
 /// Throws Error if the options leave nothing of the run.
-Window window_of(const Survey& survey, const Options& options);
+TimeWindows windows_of(const Survey& survey, const Options& options);
 
-Tally tally_samples(const Survey& survey, const CodeMap& map, Window window, const Progress& progress);
+Tally tally_samples(const Survey& survey, const CodeMap& map, const TimeWindows& windows,
+                    const Progress& progress);
 
 }  // namespace loopglass::profile

@@ -10,9 +10,9 @@ constexpr double timeline_coverage_pct = 0.1;
 
 }  // namespace
 
-TimeKeeper::TimeKeeper(const Tally& tally, Window window, std::size_t event_count)
+TimeKeeper::TimeKeeper(const Tally& tally, const TimeWindows& windows, std::size_t event_count)
     : tally_(tally),
-      wall_s_(static_cast<double>(window.length_ns()) * 1e-9),
+      wall_s_(static_cast<double>(windows.length_ns()) * 1e-9),
       event_count_(event_count),
       total_s_(static_cast<double>(tally.total_ns()) * 1e-9) {
   for (const auto& [thread, is_working] : tally.threads) {
@@ -33,8 +33,7 @@ Timing TimeKeeper::timing_of(std::span<const PartId> parts) const {
     weight += part.weight;
     timing.kernel_time_s += static_cast<double>(part.kernel_ns) * 1e-9;
     if (!part.by_thread.empty()) all_threads = add_by_thread(all_threads, part.by_thread);
-    for (std::size_t i = 0; i < part.events.size(); ++i)
-      timing.events[i] += static_cast<double>(part.events[i]);
+    for (std::size_t i = 0; i < part.events.size(); ++i) timing.events[i] += part.events[i];
     for (std::size_t i = 0; i < part.timeline_ns.size(); ++i)
       timing.timeline_s[i] += static_cast<float>(part.timeline_ns[i]) * 1e-9F;
   }

@@ -10,7 +10,7 @@ namespace loopglass::profile {
 /// Turns sums of samples into the time columns.
 class TimeKeeper {
  public:
-  TimeKeeper(const Tally& tally, Window window, std::size_t event_count);
+  TimeKeeper(const Tally& tally, const TimeWindows& windows, std::size_t event_count);
 
   /// Of the parts together.
   Timing timing_of(std::span<const PartId> parts) const;

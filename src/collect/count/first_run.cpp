@@ -14,9 +14,9 @@ class FirstRunReader {
   void add_file(const std::filesystem::path& file) {
     // A process is known as a launcher or a rank only once the whole file is read.
     std::map<std::pair<experiment::ThreadIndex, experiment::LocationIndex>, SampledAddress> sampled;
-    const auto on_samples = [&](const Recording&, std::span<const experiment::Sample> samples) {
+    const auto on_samples = [&](const Recording& so_far, std::span<const experiment::Sample> samples) {
       for (const experiment::Sample& sample : samples) {
-        if (sample.event != 0) continue;
+        if (!so_far.is_cpu_time(sample)) continue;
         SampledAddress& address = sampled[{sample.thread, sample.location}];
         address.samples += sample.in_kernel ? 0 : 1;
         address.cpu_ns += sample.weight;

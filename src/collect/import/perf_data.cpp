@@ -63,7 +63,7 @@ Imported convert(const PerfFile& file, const PerfTiming& timing, const experimen
   const auto damage = file.for_each_observation([&](sample::Observation& observation, std::size_t event) {
     if (auto* sample = std::get_if<sample::SampleTaken>(&observation.what)) {
       if (observation.pid == 0) return;  // An idle CPU, in a recording of the whole machine.
-      sample->event = timing.uses[event].event;
+      sample->metric = timing.uses[event].metric;
       sample->weight = timing.uses[event].weight(sample->weight);
     } else if (auto* mapping = std::get_if<sample::CodeMapped>(&observation.what)) {
       if (mapping->build_id.empty() && build_ids.contains(mapping->path))
@@ -94,7 +94,7 @@ Imported import_perf_data(const PerfImport& request) {
                                   .command = program_of(file.facts().command_line),
                                   .requested_hz = timing.hz,
                                   .all_call_paths = timing.has_call_paths,
-                                  .events = timing.other_event_names,
+                                  .metrics = timing.metrics,
                                   .start_unix_ns = start_unix_ns(request.file, timing)};
   experiment::NewRecording recording =
       experiment::begin_recording(request.folder, request.name, std::nullopt);

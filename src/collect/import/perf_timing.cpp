@@ -95,8 +95,8 @@ PerfTiming survey_timing(const PerfFile& file, const std::string& name) {
     if (std::ranges::count(timed, i) != 0) {
       if (is_cycles(events[i])) use.weight_per_count = ns_per_cycle(samples[i], name);
     } else if (samples[i].count > 0) {
-      timing.other_event_names.push_back(events[i].name);
-      use.event = timing.other_event_names.size();
+      use.metric = timing.metrics.size();
+      timing.metrics.push_back(experiment::Metric::event(events[i].name));
     }
   }
 

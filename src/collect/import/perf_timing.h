@@ -10,7 +10,7 @@ namespace loopglass::import {
 
 /// How the samples of one of perf's events become an experiment's.
 struct EventUse {
-  std::uint8_t event = 0;       // As in experiment::Sample.
+  experiment::MetricIndex metric = sample::time_metric;
   double weight_per_count = 1;  // For CPU time: nanoseconds for each unit of the period.
   std::uint64_t default_period = 0;
 
@@ -20,7 +20,7 @@ struct EventUse {
 /// What a first pass over the file tells.
 struct PerfTiming {
   std::vector<EventUse> uses;  // One for each of the file's events.
-  std::vector<std::string> other_event_names;
+  std::vector<experiment::Metric> metrics = {experiment::Metric::cpu_time()};
   bool from_cycles = false;
   bool excludes_kernel = false;
   bool has_call_paths = false;

@@ -42,7 +42,7 @@ void attach_perf(Attachment& attachment, const RecordRequest& request, const Sam
     events = wanted;
     attachment.sampler = open_perf_sampler(attachment.child->pid(), plan, events);
   }
-  for (const Event& event : events) attachment.events.push_back(event.name);
+  for (const Event& event : events) attachment.metrics.push_back(experiment::Metric::event(event.name));
 }
 
 void attach_timer(Attachment& attachment, const RecordRequest& request, const SamplingPlan& plan) {

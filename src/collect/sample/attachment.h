@@ -15,7 +15,7 @@ struct Attachment {
   std::unique_ptr<launch::Child> child;
   std::unique_ptr<Sampler> sampler;
   experiment::Sampler kind = experiment::Sampler::perf;
-  std::vector<std::string> events;
+  std::vector<experiment::Metric> metrics = {experiment::Metric::cpu_time()};
   std::vector<std::string> warnings;  // What the user asked for, or would expect, and does not get.
 };
 

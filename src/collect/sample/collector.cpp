@@ -83,10 +83,10 @@ void Collector::on(const Origin& origin, const SampleTaken& taken) {
                             .weight = taken.weight,
                             .thread = thread.index,
                             .location = writer_.intern(location),
-                            .event = taken.event,
+                            .metric = taken.metric,
                             .in_kernel = taken.in_kernel};
   thread.last_seen_ns = origin.time_ns;
-  if (taken.event == 0) {
+  if (taken.metric == time_metric) {
     ++time_samples_;
     thread.sampled_ns += taken.weight;
     if (taken.in_kernel) thread.sampled_kernel_ns += taken.weight;

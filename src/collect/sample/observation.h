@@ -6,12 +6,16 @@
 #include <variant>
 #include <vector>
 
+#include "experiment/recording.h"
 #include "support/address.h"
 #include "support/bytes.h"
 #include "support/register_state.h"
 
 // What a sampler sees, in the same terms for perf events, the timer and a perf.data file.
 namespace loopglass::sample {
+
+/// Where every sampler puts CPU time in its list of metrics.
+inline constexpr experiment::MetricIndex time_metric = 0;
 
 using Registers = decltype(RegisterState::registers);
 
@@ -39,8 +43,8 @@ struct TaskEnded {};
 struct SampleTaken {
   std::optional<RuntimeAddress> address;  // In user code. Empty for a kernel sample that does not tell it.
   bool in_kernel = false;
-  std::uint8_t event = 0;    // As in experiment::Sample.
-  std::uint64_t weight = 0;  // Likewise.
+  experiment::MetricIndex metric = time_metric;
+  std::uint64_t weight = 0;  // In the unit of its metric.
   std::optional<Registers> registers;
   Bytes stack;  // From the stack pointer up. It points into the sampler's memory.
   std::vector<RuntimeAddress>

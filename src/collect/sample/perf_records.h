@@ -33,7 +33,7 @@ struct PerfStamp {
 PerfStamp perf_stamp(Bytes record, const PerfLayout& layout);
 
 /// Empty for a record that does not concern user code. A sample's weight is its period, or 0 if the layout
-/// has none; its event is left to the caller.
+/// has none; its metric is left to the caller.
 std::optional<Observation> parse_perf_record(Bytes record, const PerfLayout& layout);
 
 }  // namespace loopglass::sample

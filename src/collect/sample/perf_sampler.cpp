@@ -121,13 +121,13 @@ class PerfSampler : public Sampler {
     if (auto* sample = std::get_if<SampleTaken>(&observation->what)) {
       if (open.source.replaces_next) ++replaced_[observation->tid];
       if (pending.source == main_source && was_replaced(observation->tid)) return;
-      sample->event = open.source.event;
+      sample->metric = open.source.metric;
       const std::uint64_t weight = std::max<std::uint64_t>(sample->weight, 1) * open.source.weight;
       sample->weight = static_cast<std::uint64_t>(static_cast<double>(weight) * open.scale);
     } else if (std::holds_alternative<TaskEnded>(observation->what)) {
       replaced_.erase(observation->tid);
     } else if (open.source.replaces_next ||
-               (open.source.event != 0 && std::holds_alternative<Throttled>(observation->what))) {
+               (open.source.metric != time_metric && std::holds_alternative<Throttled>(observation->what))) {
       return;  // Such a loss or pause costs no time sample.
     }
     sink(*observation);

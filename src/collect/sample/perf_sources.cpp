@@ -30,7 +30,7 @@ PerfSource main_source(const SamplingPlan& plan, const RingShape& shape, bool se
   attributes.comm = attributes.comm_exec = attributes.task = 1;
   attributes.watermark = 1;
   attributes.wakeup_watermark = shape.main_bytes / 2;
-  return {attributes, 0, plan.period_ns()};
+  return {attributes, time_metric, plan.period_ns()};
 }
 
 /// Its period is a multiple of the main one, so the two timers mostly share one interrupt.
@@ -44,12 +44,12 @@ PerfSource stack_source(const SamplingPlan& plan, const RingShape& shape, bool s
   // This ring fills at a known rate and is read by the clock, so a wake-up would only cost the program time.
   attributes.watermark = 1;
   attributes.wakeup_watermark = shape.stack_ring_bytes;
-  return {attributes, 0, plan.period_ns(), samples_per_stack > 1};
+  return {attributes, time_metric, plan.period_ns(), samples_per_stack > 1};
 }
 
-PerfSource counter_source(const SamplingPlan& plan, const Counter& counter, std::uint8_t event) {
+PerfSource counter_source(const SamplingPlan& plan, const Counter& counter, experiment::MetricIndex metric) {
   PerfSource source{
-      following_the_program(counter.code, counter.period, perf_program_counter(host_architecture)), event,
+      following_the_program(counter.code, counter.period, perf_program_counter(host_architecture)), metric,
       counter.period * counter.multiplier};
   source.may_be_multiplexed = counter.code.type != PERF_TYPE_SOFTWARE;
   if (counter.period == 0) {
@@ -70,7 +70,7 @@ std::vector<PerfSource> perf_sources(const SamplingPlan& plan, const RingShape& 
                                      stack_source(plan, shape, sees_kernel, samples_per_stack)};
   for (std::size_t index = 0; index < events.size(); ++index) {
     for (const Counter& counter : events[index].counters) {
-      sources.push_back(counter_source(plan, counter, static_cast<std::uint8_t>(index + 1)));
+      sources.push_back(counter_source(plan, counter, static_cast<experiment::MetricIndex>(index + 1)));
     }
   }
   return sources;

@@ -11,7 +11,7 @@ namespace loopglass::sample {
 /// One perf event, which is opened once on each CPU.
 struct PerfSource {
   perf_event_attr attributes{};
-  std::uint8_t event = 0;      // As in experiment::Sample.
+  experiment::MetricIndex metric = time_metric;
   std::uint64_t weight = 0;    // Of a sample, or of each occurrence if the sample tells its period.
   bool replaces_next = false;  // Its sample stands in for the thread's next plain one.
   bool may_be_multiplexed = false;

@@ -38,7 +38,7 @@ experiment::Header header_for(const RecordRequest& request, const Attachment& at
                             .sampler = attachment.kind,
                             .requested_hz = request.hz,
                             .all_call_paths = request.call_paths,
-                            .events = attachment.events,
+                            .metrics = attachment.metrics,
                             .start_unix_ns = unix_ns()};
   header.host.cpu = cpu_name;
   return header;

@@ -81,8 +81,8 @@ void add_events(const ColumnGroup<Side, Side>& side, const Comparison& compariso
              "Occurrences of this event, estimated by sampling.", [event](const Side& of) {
                const std::vector<std::string>& names = of.run.run.events;
                const std::size_t index = std::ranges::find(names, event) - names.begin();
-               const std::vector<double>& counts = of.piece.timing().events;
-               return index < counts.size() ? to_value(std::llround(counts[index])) : Value();
+               const std::vector<profile::EventCount>& counts = of.piece.timing().events;
+               return index < counts.size() ? to_value(counts[index].occurrences) : Value();
              });
   }
 }

@@ -107,6 +107,20 @@ TEST(Profile, AWindowLeavesOutTheStart) {
   EXPECT_NEAR(function_named(profile, "nest").timing->times.coverage_pct, 80, 0.3);
 }
 
+TEST(Profile, SeveralWindowsCountOnceWhereTheyOverlapAndLeaveOutTheirGaps) {
+  constexpr std::uint64_t ms = MadeUpRun::millisecond;
+  MadeUpRun run(source);
+  const auto thread = run.add_thread();
+  run.spend(thread, run.in_loop("flat", Level::single), 0, 600);
+  run.spend(thread, run.in_loop("nest", Level::innermost), 600, 400);
+  const Profile profile =
+      run.finish(1000, {.windows = {{800 * ms, 2000 * ms}, {100 * ms, 200 * ms}, {700 * ms, 900 * ms}}});
+  EXPECT_NEAR(profile.run->wall_time_s, 0.4, 1e-9);
+  EXPECT_EQ(profile.run->samples, 400U);
+  EXPECT_NEAR(profile.threads.at(0).lifetime_s, 0.4, 1e-9);
+  EXPECT_NEAR(function_named(profile, "nest").timing->times.coverage_pct, 75, 1e-6);
+}
+
 TEST(Profile, AWindowAfterTheEndIsRefused) {
   MadeUpRun run(source);
   EXPECT_THROW(run.finish(1000, {.from_s = 2}), Error);

@@ -79,10 +79,10 @@ TEST_F(PerfData, TheClockGivesTimeAndOtherEventsKeepTheirCounts) {
   add_event(2, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
   add_sample(1, 2 * ms, 777);
   add_sample(2, ms, ms);
-  EXPECT_EQ(import().header.events.size(), 1U);
+  EXPECT_EQ(import().header.metrics.size(), 2U);
   ASSERT_EQ(samples_.size(), 2U);
-  EXPECT_EQ(std::pair(+samples_[0].event, samples_[0].weight), std::pair(0, ms));
-  EXPECT_EQ(std::pair(+samples_[1].event, samples_[1].weight), std::pair(1, std::uint64_t{777}));
+  EXPECT_EQ(std::pair(+samples_[0].metric, samples_[0].weight), std::pair(0, ms));
+  EXPECT_EQ(std::pair(+samples_[1].metric, samples_[1].weight), std::pair(1, std::uint64_t{777}));
 }
 
 TEST_F(PerfData, CutShortGivesWhatIsThereAsIncomplete) {

@@ -129,7 +129,7 @@ TEST(PerfSources, WeighEachFpEventByItsFlop) {
       {"flops", {{{PERF_TYPE_RAW, 1}, 1000, 1}, {{PERF_TYPE_RAW, 2}, 1000, 8}}}};
   const std::vector<PerfSource> sources = perf_sources({}, {}, events, false);
   ASSERT_EQ(sources.size(), 4);
-  EXPECT_EQ(std::tuple(sources[2].event, sources[2].weight, sources[3].event, sources[3].weight),
+  EXPECT_EQ(std::tuple(sources[2].metric, sources[2].weight, sources[3].metric, sources[3].weight),
             std::tuple(1, 1000, 1, 8000));
 }
 
