@@ -14,6 +14,7 @@ void encode_header(const Header& header, ByteWriter& out) {
   put(out, event_names);
   put(out, header.start_unix_ns);
   put(out, header.metrics);
+  put(out, header.host.data_cache_sharing);
 }
 
 Header decode_header(ByteReader in) {
@@ -23,6 +24,7 @@ Header decode_header(ByteReader in) {
     header.metrics.push_back(Metric::event(name));
   header.start_unix_ns = get<std::int64_t>(in);
   if (!in.at_end()) header.metrics = get<std::vector<Metric>>(in);
+  if (!in.at_end()) header.host.data_cache_sharing = get<std::vector<std::uint32_t>>(in);
   if (header.metrics.size() > limits::metrics) in.reject("it has too many metrics");
   return header;
 }

@@ -32,9 +32,10 @@ struct Host {
   std::string kernel;
   std::uint32_t logical_cpus = 0;
   std::uint32_t physical_cores = 0;
-  std::uint32_t allowed_cpus = 0;               // In the recorder's affinity mask.
-  std::uint32_t vector_bits = 0;                // SVE's vector length; 0 where the CPU's name settles it.
-  std::vector<std::uint64_t> data_cache_bytes;  // L1 first.
+  std::uint32_t allowed_cpus = 0;                 // In the recorder's affinity mask.
+  std::uint32_t vector_bits = 0;                  // SVE's vector length; 0 where the CPU's name settles it.
+  std::vector<std::uint64_t> data_cache_bytes;    // L1 first.
+  std::vector<std::uint32_t> data_cache_sharing;  // Physical cores that share each; empty if unknown.
 };
 
 enum class Sampler : std::uint8_t { perf, timer };

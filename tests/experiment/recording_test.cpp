@@ -73,11 +73,12 @@ class RecordingFile : public ::testing::Test {
 };
 
 TEST_F(RecordingFile, KeepsItsHeaderAndTablesWithTheirLatestChanges) {
-  RecordingWriter writer = begin({.host = {.name = "node1", .data_cache_bytes = {32768}},
-                                  .command = {"./app", "\xff b"},
-                                  .environment = {{"OMP_NUM_THREADS", "4"}},
-                                  .rank = 0,
-                                  .start_unix_ns = -5});
+  RecordingWriter writer =
+      begin({.host = {.name = "node1", .data_cache_bytes = {32768}, .data_cache_sharing = {8}},
+             .command = {"./app", "\xff b"},
+             .environment = {{"OMP_NUM_THREADS", "4"}},
+             .rank = 0,
+             .start_unix_ns = -5});
   const LocationIndex caller = writer.intern(Location{0, {0x1234}});
   EXPECT_EQ(writer.intern(CallPath{{caller}, true}), writer.intern(CallPath{{caller}, true}));
   EXPECT_NE(writer.intern(CallPath{{caller}, true}), writer.intern(CallPath{{caller}, false}));
@@ -89,6 +90,7 @@ TEST_F(RecordingFile, KeepsItsHeaderAndTablesWithTheirLatestChanges) {
   const Recording recording = read_recording(path_);
   EXPECT_THAT(recording.header.command, ElementsAre("./app", "\xff b"));
   EXPECT_EQ(recording.header.environment.at("OMP_NUM_THREADS"), "4");
+  EXPECT_THAT(recording.header.host.data_cache_sharing, ElementsAre(8));
   EXPECT_EQ(recording.header.rank, 0U);
   EXPECT_EQ(recording.header.world_size, std::nullopt);
   EXPECT_EQ(recording.header.start_unix_ns, -5);

@@ -81,6 +81,7 @@ experiment::Host recorded_host(const PerfFacts& facts, Architecture architecture
     host.cpuinfo = here.cpuinfo;
     host.vector_bits = here.vector_bits;
     host.data_cache_bytes = here.data_cache_bytes;
+    host.data_cache_sharing = here.data_cache_sharing;
     if (facts.online_cpus == here.logical_cpus) host.physical_cores = here.physical_cores;
   } else if (architecture == Architecture::x86_64) {
     host.cpu = x86_cpu(facts.cpu_id);

@@ -32,13 +32,12 @@ std::string first_processor() {
   return text;
 }
 
-std::vector<std::uint64_t> data_cache_bytes(unsigned cpu) {
-  std::vector<std::uint64_t> sizes;
+void add_data_caches(experiment::Host& host, unsigned cpu) {
   for (const DataCache& cache : data_caches_of(cpu)) {
     if (cache.size_bytes == 0) break;
-    sizes.push_back(cache.size_bytes);
+    host.data_cache_bytes.push_back(cache.size_bytes);
+    host.data_cache_sharing.push_back(std::max<std::size_t>(one_cpu_per_core(cache.sharing_cpus).size(), 1));
   }
-  return sizes;
 }
 
 std::uint32_t sve_vector_bits() {
@@ -53,14 +52,15 @@ experiment::Host describe_host() {
   ::uname(&system);
   const std::vector<unsigned> online = online_cpus();
   const std::vector<unsigned> allowed = allowed_cpus();
-  return {.name = system.nodename,
-          .cpuinfo = first_processor(),
-          .kernel = system.release,
-          .logical_cpus = static_cast<std::uint32_t>(online.size()),
-          .physical_cores = static_cast<std::uint32_t>(one_cpu_per_core(online).size()),
-          .allowed_cpus = static_cast<std::uint32_t>(allowed.size()),
-          .vector_bits = sve_vector_bits(),
-          .data_cache_bytes = data_cache_bytes(allowed.empty() ? 0 : allowed.front())};
+  experiment::Host host{.name = system.nodename,
+                        .cpuinfo = first_processor(),
+                        .kernel = system.release,
+                        .logical_cpus = static_cast<std::uint32_t>(online.size()),
+                        .physical_cores = static_cast<std::uint32_t>(one_cpu_per_core(online).size()),
+                        .allowed_cpus = static_cast<std::uint32_t>(allowed.size()),
+                        .vector_bits = sve_vector_bits()};
+  add_data_caches(host, allowed.empty() ? 0 : allowed.front());
+  return host;
 }
 
 std::map<std::string, std::string> harmless_variables(const launch::Environment& environment) {
