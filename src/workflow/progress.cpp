@@ -16,7 +16,7 @@ ProgressLine::~ProgressLine() {
   if (shown_) std::fputs("\r\x1b[K", stderr);
 }
 
-profile::Progress ProgressLine::listener() {
+profile::ProgressCallback ProgressLine::listener() {
   return [this](std::string_view step, std::size_t done, std::size_t total) { show(step, done, total); };
 }
 

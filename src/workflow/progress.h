@@ -16,7 +16,7 @@ class ProgressLine {
   ~ProgressLine();
 
   /// Valid for as long as this is.
-  profile::Progress listener();
+  profile::ProgressCallback listener();
 
  private:
   void show(std::string_view step, std::size_t done, std::size_t total);

@@ -15,6 +15,7 @@
 #include "machine/roofline.h"
 
 // The one model that advice reads and that every format prints. An empty optional is an unknown figure.
+// consistency.h checks which of them are known together.
 namespace loopglass::profile {
 
 /// Indices into a Profile's lists. A loop's is the id that the user sees.

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <atomic>
 
+#include "analysis/profile/consistency.h"
 #include "analysis/profile_builder/build.h"
-#include "analysis/profile_builder/draft.h"
+#include "analysis/profile_builder/listing.h"
 #include "code/binary/names.h"
 #include "parallel/parallel_for.h"
 #include "support/error.h"
@@ -84,9 +85,9 @@ Profile analyze_binary(const std::filesystem::path& file, const Options& options
     options.progress("Analysing functions", ++done, functions.size());
   });
 
-  Profile profile;
-  profile.cpu = module->cpu;
-  list_drafts(drafts, profile);
+  Listing listing = list_functions(std::move(drafts));
+  Profile profile{
+      .cpu = module->cpu, .functions = std::move(listing.functions), .loops = std::move(listing.loops)};
   const bool has_debug_info = std::ranges::any_of(
       profile.functions, [](const Function& function) { return function.unit != nullptr; });
   const std::string path = std::filesystem::absolute(file).lexically_normal();
@@ -104,6 +105,7 @@ Profile analyze_binary(const std::filesystem::path& file, const Options& options
         fmt::format("{} has no debug information, so its loops have no source lines. Build it with -g.",
                     file_name(path)));
   }
+  check_consistency(profile);
   return profile;
 }
 

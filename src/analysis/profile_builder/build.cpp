@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/profile/consistency.h"
 #include "analysis/profile_builder/call_tree.h"
 #include "analysis/profile_builder/counted.h"
 #include "analysis/profile_builder/parallelism.h"
@@ -9,6 +10,7 @@
 #include "analysis/profile_builder/sampled_drafts.h"
 #include "analysis/profile_builder/whole_program.h"
 #include "support/error.h"
+#include "support/invariant.h"
 #include "support/text.h"
 
 namespace loopglass::profile {
@@ -45,55 +47,55 @@ class Cpus {
 };
 
 std::optional<machine::Calibration> read_calibration(const experiment::Experiment& experiment,
-                                                     const Survey& survey,
+                                                     const RecordingIndex& index,
                                                      std::vector<std::string>& warnings) {
   try {
     const std::optional<std::string> text = experiment.read_calibration();
     if (!text) return std::nullopt;
     machine::Calibration calibration = machine::parse_calibration(*text);
-    if (std::ranges::find(survey.hosts, calibration.cpu, &experiment::Host::cpu) != survey.hosts.end())
+    if (std::ranges::find(index.hosts, calibration.cpu, &experiment::Host::cpu) != index.hosts.end())
       return calibration;
     warnings.push_back(
         fmt::format("The roofs were measured on a {}, but the program ran on a {}, so they are not used. Run "
                     "`loopglass calibrate` on such a node.",
-                    calibration.cpu, survey.hosts.front().cpu));
+                    calibration.cpu, index.hosts.front().cpu));
   } catch (const Error& error) {
     warnings.emplace_back(error.what());
   }
   return std::nullopt;
 }
 
-void add_modules_and_categories(Profile& profile, const Survey& survey, std::span<const Draft> drafts) {
-  for (const SurveyedModule& surveyed : survey.modules) {
-    const experiment::Module& module = surveyed.module;
-    profile.modules.push_back({std::string(file_name(module.path)), module.path, module.key,
-                               module.modified_unix_ns, is_system_module(module.path)});
+std::vector<Module> modules_of(const RecordingIndex& index, std::span<const Draft> drafts) {
+  std::vector<Module> modules;
+  for (const IndexedModule& indexed : index.modules) {
+    const experiment::Module& module = indexed.module;
+    modules.push_back({std::string(file_name(module.path)), module.path, module.key, module.modified_unix_ns,
+                       is_system_module(module.path)});
   }
   for (const Draft& draft : drafts) {
-    const Function& function = draft.function;
-    profile.modules[function.module].has_debug_info |= function.unit != nullptr;
-    profile.modules[function.module].coverage_pct += function.timing->times.coverage_pct;
-    profile.categories_pct[function.category] += function.timing->times.coverage_pct;
+    Module& module = modules[draft.function.module];
+    module.has_debug_info |= draft.function.unit != nullptr;
+    module.coverage_pct += present(draft.function.timing).times.coverage_pct;
   }
-  profile.run->uses_mpi = !survey.ranks.empty() || profile.categories_pct[Category::mpi] > 0;
+  return modules;
 }
 
-/// Of all loops, listed or not.
-struct LoopTotals {
-  double in_loops_pct = 0;
-  double in_innermost_pct = 0;
-  DiscardedLoops discarded;
-};
+ByCategory category_shares(std::span<const Draft> drafts) {
+  ByCategory shares_pct;
+  for (const Draft& draft : drafts)
+    shares_pct[draft.function.category] += present(draft.function.timing).times.coverage_pct;
+  return shares_pct;
+}
 
 LoopTotals total_loops(std::span<const Draft> drafts, double threshold_pct) {
   LoopTotals totals{.discarded = {.threshold_pct = threshold_pct}};
   for (const Draft& draft : drafts) {
     const bool does_work = !is_waiting(draft.function.category);
-    for (const Loop& loop : draft.loops) {
-      const double coverage_pct = loop.timing->times.coverage_pct;
+    for (const PendingLoop& loop : draft.loops) {
+      const double coverage_pct = present(loop.timing).times.coverage_pct;
       if (does_work) totals.in_loops_pct += coverage_pct;
       if (does_work && loop.is_innermost()) totals.in_innermost_pct += coverage_pct;
-      if (draft.listed[loop.id] || coverage_pct == 0) continue;
+      if (loop.is_listed || coverage_pct == 0) continue;
       ++totals.discarded.count;
       totals.discarded.coverage_pct += coverage_pct;
     }
@@ -101,13 +103,13 @@ LoopTotals total_loops(std::span<const Draft> drafts, double threshold_pct) {
   return totals;
 }
 
-Timeline timeline_of(const CodeMap& map, const Tally& tally, TimeSpan span) {
+Timeline timeline_of(const CodeMap& map, const SampleSums& sums, TimeSpan span) {
   Timeline timeline{.start_s = static_cast<double>(span.begin_ns) * 1e-9,
                     .bin_s = static_cast<double>(span.length_ns()) * 1e-9 / timeline_bins,
                     .category_time_s = std::vector<ByCategory>(timeline_bins)};
-  for (PartId part = 0; part < tally.parts.size(); ++part) {
-    const Category category = map.routines[map.routine_of_part[part]].category;
-    const std::vector<std::uint64_t>& bins = tally.parts[part].timeline_ns;
+  for (PartId part = 0; part < sums.parts.size(); ++part) {
+    const Category category = map.functions[map.function_of_part[part]].category;
+    const std::vector<std::uint64_t>& bins = sums.parts[part].timeline_ns;
     for (std::size_t bin = 0; bin < bins.size(); ++bin)
       timeline.category_time_s[bin][category] += static_cast<double>(bins[bin]) * 1e-9;
   }
@@ -117,50 +119,50 @@ Timeline timeline_of(const CodeMap& map, const Tally& tally, TimeSpan span) {
 }  // namespace
 
 Profile build_profile(const experiment::Experiment& experiment, const Options& options) {
-  Profile profile;
-  const Survey survey = survey_experiment(experiment, options.progress);
-  const TimeWindows windows = windows_of(survey, options);
+  const RecordingIndex index = index_recordings(experiment, options.progress);
   const std::optional<experiment::Counts> counts = experiment.read_counts();
   std::vector<std::string> late_warnings = counts ? counts->notes : std::vector<std::string>();
-  profile.calibration = read_calibration(experiment, survey, late_warnings);
-  Cpus cpus(options.cpu, profile.calibration);
-  profile.cpu = cpus.of(survey.hosts.front());
+  const std::optional<machine::Calibration> calibration = read_calibration(experiment, index, late_warnings);
+  Cpus cpus(options.cpu, calibration);
+  const std::shared_ptr<const machine::Cpu> cpu = cpus.of(index.hosts.front());
+  const SampledRun samples(
+      experiment, index, [&](const experiment::Host& host) { return cpus.of(host); }, options);
 
-  const CodeMap map =
-      map_code(experiment, survey, [&](const experiment::Host& host) { return cpus.of(host); });
-  Tally tally = tally_samples(survey, map, windows, options.progress);
-  account_for_gap(tally, survey, map, windows);
-  const TimeKeeper keeper(tally, windows, survey.events.size());
-  const Stacks stacks = weigh_stacks(map, tally);
-  profile.run = describe_run(survey, tally, keeper, windows);
-  profile.run->name = experiment.name();
-  profile.run->counted = counts && !counts->functions.empty();
-  profile.run->cut_off_paths_pct = stacks.cut_off_pct;
-  profile.threads = keeper.threads();
-  profile.timeline = timeline_of(map, tally, windows.extent());
-
-  std::vector<Draft> drafts = draft_routines(survey, map, keeper, counts, options);
-  add_callee_time(drafts, map, stacks, keeper);
-  assess_drafts(drafts, map, tally, seen_calls(drafts, map, stacks, keeper), options);
-  add_modules_and_categories(profile, survey, drafts);
+  // These cover all the sampled code, so they come before the listing, which drops the cold part of it.
+  std::vector<Draft> drafts = draft_sampled_functions(samples, counts, options);
+  std::vector<Module> modules = modules_of(index, drafts);
+  const ByCategory categories_pct = category_shares(drafts);
   const LoopTotals totals = total_loops(drafts, options.threshold_pct);
-  profile.discarded_loops = totals.discarded;
-  std::vector<std::string> routine_names(drafts.size());
-  std::ranges::transform(drafts, routine_names.begin(),
+  std::vector<std::string> function_names(drafts.size());
+  std::ranges::transform(drafts, function_names.begin(),
                          [](const Draft& draft) { return draft.function.name; });
-  const Numbering numbering = list_drafts(drafts, profile);
+  Listing listing = list_functions(std::move(drafts));
 
-  const CallContext context{map, stacks, numbering, routine_names, options.libraries};
+  Run run = describe_run(samples, experiment.name(), counts && !counts->functions.empty());
+  run.uses_mpi = !index.ranks.empty() || categories_pct[Category::mpi] > 0;
+  Profile profile{.run = std::move(run),
+                  .cpu = cpu,
+                  .calibration = calibration,
+                  .categories_pct = categories_pct,
+                  .modules = std::move(modules),
+                  .functions = std::move(listing.functions),
+                  .loops = std::move(listing.loops),
+                  .discarded_loops = totals.discarded,
+                  .threads = samples.timings.threads(),
+                  .timeline = timeline_of(samples.map, samples.sums, samples.windows.extent())};
+
+  // These read the listed functions and loops. Only the program's summary needs another of them: the rates.
+  const CallContext context{samples.map, samples.stacks, listing.numbering, function_names,
+                            options.libraries};
   add_call_sites(profile, context);
-  profile.calls = build_call_tree(profile, context, survey.header.all_call_paths);
-  add_rates(profile, windows.is_whole_run());
-  profile.program = summarize_program(profile);
-  profile.program->time_in_loops_pct = totals.in_loops_pct;
-  profile.program->time_in_innermost_loops_pct = totals.in_innermost_pct;
+  profile.calls = build_call_tree(profile, context, index.header.all_call_paths);
+  add_rates(profile, samples.windows.is_whole_run());
+  profile.program = summarize_program(profile, totals);
   profile.parallelism = measure_parallelism(profile);
   if (profile.parallelism) profile.parallelism->mpi_calls = mpi_calls(profile, context);
-  profile.warnings = warnings_of(profile, survey, map, tally);
+  profile.warnings = warnings_of(profile, samples);
   profile.warnings.insert(profile.warnings.end(), late_warnings.begin(), late_warnings.end());
+  check_consistency(profile);
   return profile;
 }
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "analysis/profile/places.h"
+#include "support/invariant.h"
 
 namespace loopglass::profile {
 namespace {
@@ -12,14 +13,14 @@ namespace {
 /// The frames of one site, outermost first: its function, then its inlined calls and listed loops.
 std::vector<CallNode> frames_of(const Profile& profile, const CallContext& context, SiteId id) {
   const Site& site = context.map.sites[id];
-  const Routine& routine = context.map.routines[site.routine];
-  std::vector<CallNode> nodes = {
-      {.name = context.routine_names[site.routine], .function = context.numbering.functions[site.routine]}};
-  if (!routine.code) return nodes;
+  const SampledFunction& sampled = context.map.functions[site.function];
+  std::vector<CallNode> nodes = {{.name = context.function_names[site.function],
+                                  .function = context.numbering.functions[site.function]}};
+  if (!sampled.code) return nodes;
 
   std::vector<const Loop*> loops;  // Innermost first.
-  for (auto loop = context.map.loop_at(id); loop; loop = routine.code->flow.forest.loops[*loop].parent) {
-    if (const auto listed = context.numbering.loops[site.routine][*loop])
+  for (auto loop = context.map.loop_at(id); loop; loop = sampled.code->flow.forest.loops[*loop].parent) {
+    if (const auto listed = context.numbering.loops[site.function][*loop])
       loops.push_back(&profile.loops[*listed]);
   }
   const auto add_loop = [&] {
@@ -33,7 +34,7 @@ std::vector<CallNode> frames_of(const Profile& profile, const CallContext& conte
                      .loop = loop.id});
   };
 
-  const std::vector<binary::Frame> frames = routine.code->module->debug->frames_at(site.address);
+  const std::vector<binary::Frame> frames = sampled.code->module->debug->frames_at(site.address);
   for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame) {
     if (frame == frames.rbegin()) {
       nodes.front().file = frame->file;
@@ -107,12 +108,12 @@ class TreeBuilder {
 }  // namespace
 
 std::vector<CallNode> build_call_tree(const Profile& profile, const CallContext& context, bool whole_paths) {
-  const Run& run = *profile.run;
+  const Run& run = present(profile.run);
   TreeBuilder builder(profile, context);
   for (const WeightedStack& stack : context.stacks.all) {
     // Time known only from the accounting has no samples, but must have its width in a flame graph.
-    const bool is_accounted =
-        stack.sites.front() == Survey::kernel_site || stack.sites.front() == Survey::unsampled_site;
+    const bool is_accounted = stack.sites.front() == RecordingIndex::kernel_site ||
+                              stack.sites.front() == RecordingIndex::unsampled_site;
     builder.add(std::span(stack.sites).first(whole_paths ? stack.sites.size() : 1), stack.time_s,
                 is_accounted ? stack.time_s * run.sampling_hz : stack.samples);
   }

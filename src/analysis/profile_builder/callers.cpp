@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "support/invariant.h"
+
 namespace loopglass::profile {
 namespace {
 
@@ -12,7 +14,8 @@ constexpr std::size_t most_mpi_calls = 50;
 /// Calls `visit` for each loop that holds the site, innermost first.
 template <class Visit>
 void for_each_loop_at(const CodeMap& map, SiteId site, Visit visit) {
-  for (auto loop = map.loop_at(site); loop; loop = map.routine_at(site).code->flow.forest.loops[*loop].parent)
+  for (auto loop = map.loop_at(site); loop;
+       loop = map.function_at(site).code->flow.forest.loops[*loop].parent)
     visit(*loop);
 }
 
@@ -41,12 +44,13 @@ class CallSiteFinder {
  private:
   std::optional<CallSite> describe(SiteId id) const {
     const Site& site = context_.map.sites[id];
-    const Routine& routine = context_.map.routines[site.routine];
-    if (!routine.code || routine.category != Category::exe) return std::nullopt;
-    CallSite call{.function = context_.routine_names[site.routine]};
-    if (const auto loop = context_.map.loop_at(id)) call.loop = context_.numbering.loops[site.routine][*loop];
-    const binary::DebugInfo& debug = *routine.code->module->debug;
-    if (!profile_.modules[routine.module].has_debug_info) return call;
+    const SampledFunction& sampled = context_.map.functions[site.function];
+    if (!sampled.code || sampled.category != Category::exe) return std::nullopt;
+    CallSite call{.function = context_.function_names[site.function]};
+    if (const auto loop = context_.map.loop_at(id))
+      call.loop = context_.numbering.loops[site.function][*loop];
+    const binary::DebugInfo& debug = *sampled.code->module->debug;
+    if (!profile_.modules[sampled.module].has_debug_info) return call;
     const std::optional<binary::Frame> frame = binary::users_frame(debug, site.address, context_.libraries);
     if (!frame) return std::nullopt;
     call.function = frame->function;
@@ -97,56 +101,56 @@ struct Origins {
 }  // namespace
 
 void add_callee_time(std::span<Draft> drafts, const CodeMap& map, const Stacks& stacks,
-                     const TimeKeeper& keeper) {
-  // By part: a loop with all that it holds, or for a routine's first part the whole function.
-  std::vector<double> time_s(map.routine_of_part.size());
+                     const TimingBuilder& timings) {
+  // By part: a loop with all that it holds, or for a sampled function's first part the whole function.
+  std::vector<double> time_s(map.function_of_part.size());
   std::set<PartId> on_path;  // Recursion must not count twice.
   for (const WeightedStack& stack : stacks.all) {
     on_path.clear();
     for (const SiteId site : stack.sites) {
-      const Routine& routine = map.routine_at(site);
-      on_path.insert(routine.first_part);
-      for_each_loop_at(map, site, [&](flow::LoopId loop) { on_path.insert(routine.part_of(loop)); });
+      const SampledFunction& sampled = map.function_at(site);
+      on_path.insert(sampled.first_part);
+      for_each_loop_at(map, site, [&](flow::LoopId loop) { on_path.insert(sampled.part_of(loop)); });
     }
     for (const PartId part : on_path) time_s[part] += stack.time_s;
   }
 
-  for (RoutineId id = 0; id < drafts.size(); ++id) {
-    const Routine& routine = map.routines[id];
+  for (SampledFunctionId id = 0; id < drafts.size(); ++id) {
+    const SampledFunction& sampled = map.functions[id];
     if (stacks.any_recorded)
-      drafts[id].function.with_callees_pct = keeper.coverage_pct(time_s[routine.first_part]);
+      drafts[id].function.with_callees_pct = timings.coverage_pct(time_s[sampled.first_part]);
     for (Loop& loop : drafts[id].loops) {
       if (stacks.any_recorded ||
-          !makes_calls(*routine.code, routine.code->flow.forest.loops[loop.flow_loop].blocks)) {
-        loop.with_callees_pct = keeper.coverage_pct(time_s[routine.part_of(loop.flow_loop)]);
+          !makes_calls(*sampled.code, sampled.code->flow.forest.loops[loop.flow_loop].blocks)) {
+        loop.with_callees_pct = timings.coverage_pct(time_s[sampled.part_of(loop.flow_loop)]);
       }
     }
   }
 }
 
 std::vector<std::map<LinkAddress, SeenCall>> seen_calls(std::span<const Draft> drafts, const CodeMap& map,
-                                                        const Stacks& stacks, const TimeKeeper& keeper) {
-  std::map<SiteId, std::map<RoutineId, double>> reached_s;
+                                                        const Stacks& stacks, const TimingBuilder& timings) {
+  std::map<SiteId, std::map<SampledFunctionId, double>> reached_s;
   std::set<SiteId> on_path;
   for (const WeightedStack& stack : stacks.all) {
     on_path.clear();
     for (std::size_t i = 1; i < stack.sites.size(); ++i) {
       if (on_path.insert(stack.sites[i]).second)
-        reached_s[stack.sites[i]][map.sites[stack.sites[i - 1]].routine] += stack.time_s;
+        reached_s[stack.sites[i]][map.sites[stack.sites[i - 1]].function] += stack.time_s;
     }
   }
   std::vector<std::map<LinkAddress, SeenCall>> seen(drafts.size());
   for (const auto& [id, callees] : reached_s) {
     const Site& site = map.sites[id];
     if (!site.instruction) continue;
-    const RoutineId hottest =
+    const SampledFunctionId hottest =
         std::ranges::max_element(callees, {}, [](const auto& callee) { return callee.second; })->first;
     SeenCall& call =
-        seen[site.routine][map.routine_at(id).code->flow.graph.instructions[*site.instruction].address];
+        seen[site.function][map.function_at(id).code->flow.graph.instructions[*site.instruction].address];
     call.name = drafts[hottest].function.name;
     call.function = drafts[hottest].body;
-    call.category = map.routines[hottest].category;
-    for (const auto& [routine, seconds] : callees) call.coverage_pct += keeper.coverage_pct(seconds);
+    call.category = map.functions[hottest].category;
+    for (const auto& [sampled, seconds] : callees) call.coverage_pct += timings.coverage_pct(seconds);
   }
   return seen;
 }
@@ -159,13 +163,13 @@ void add_call_sites(Profile& profile, const CallContext& context) {
     // A function's origins include the time of its callees, so that code with no samples of its own has some.
     for (std::size_t depth = 0; depth + 1 < stack.sites.size(); ++depth) {
       const SiteId site = stack.sites[depth];
-      const RoutineId routine = context.map.sites[site].routine;
-      const auto function = context.numbering.functions[routine];
+      const SampledFunctionId sampled = context.map.sites[site].function;
+      const auto function = context.numbering.functions[sampled];
       if (!function) continue;
       const std::optional<std::size_t> origin = finder.nearest(std::span(stack.sites).subspan(depth + 1));
       of_functions[*function].add(origin, stack.time_s);
       for_each_loop_at(context.map, site, [&](flow::LoopId loop) {
-        if (const auto id = context.numbering.loops[routine][loop]) of_loops[*id].add(origin, stack.time_s);
+        if (const auto id = context.numbering.loops[sampled][loop]) of_loops[*id].add(origin, stack.time_s);
       });
     }
   }
@@ -180,12 +184,12 @@ void add_call_sites(Profile& profile, const CallContext& context) {
 
 std::vector<MpiCall> mpi_calls(const Profile& profile, const CallContext& context) {
   CallSiteFinder finder(profile, context);
-  const auto in_mpi = [&](SiteId site) { return context.map.routine_at(site).category == Category::mpi; };
+  const auto in_mpi = [&](SiteId site) { return context.map.function_at(site).category == Category::mpi; };
   std::map<std::pair<std::string, std::optional<std::size_t>>, double> time_s;
   for (const WeightedStack& stack : context.stacks.all) {
     const auto entry = std::find_if(stack.sites.rbegin(), stack.sites.rend(), in_mpi);
     if (entry == stack.sites.rend()) continue;
-    std::string name = context.routine_names[context.map.sites[*entry].routine];
+    std::string name = context.function_names[context.map.sites[*entry].function];
     if (name.starts_with("PMPI_") || name.starts_with("pmpi_")) name.erase(0, 1);
     const std::optional<std::size_t> site = finder.nearest({entry.base(), stack.sites.end()});
     if (!site && !name.starts_with("MPI_")) name = "unknown call";
@@ -194,7 +198,7 @@ std::vector<MpiCall> mpi_calls(const Profile& profile, const CallContext& contex
   std::vector<MpiCall> calls;
   for (const auto& [key, seconds] : time_s) {
     MpiCall& call = calls.emplace_back(
-        MpiCall{.name = key.first, .coverage_pct = 100 * seconds / profile.run->cpu_time_s});
+        MpiCall{.name = key.first, .coverage_pct = 100 * seconds / present(profile.run).cpu_time_s});
     if (!key.second) continue;
     call.site = finder[*key.second];
     call.site->share_pct = 100;

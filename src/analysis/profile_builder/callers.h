@@ -4,27 +4,27 @@
 #include <span>
 #include <vector>
 
-#include "analysis/profile_builder/draft.h"
+#include "analysis/profile_builder/listing.h"
 #include "analysis/profile_builder/stacks.h"
-#include "analysis/profile_builder/time_keeper.h"
+#include "analysis/profile_builder/timing_builder.h"
 
 // What the call paths add: time with callees, and the user's call sites.
 namespace loopglass::profile {
 
-/// Sets Figures::with_callees_pct. The drafts are by routine, and already timed.
+/// Sets Figures::with_callees_pct. The drafts are by sampled function, and already timed.
 void add_callee_time(std::span<Draft> drafts, const CodeMap& map, const Stacks& stacks,
-                     const TimeKeeper& keeper);
+                     const TimingBuilder& timings);
 
-/// For each routine, what its call instructions led to.
+/// For each sampled function, what its call instructions led to.
 std::vector<std::map<LinkAddress, SeenCall>> seen_calls(std::span<const Draft> drafts, const CodeMap& map,
-                                                        const Stacks& stacks, const TimeKeeper& keeper);
+                                                        const Stacks& stacks, const TimingBuilder& timings);
 
 /// The sampled code and its paths, once the profile's functions and loops have their ids.
 struct CallContext {
   const CodeMap& map;
   const Stacks& stacks;
   const Numbering& numbering;
-  std::span<const std::string> routine_names;
+  std::span<const std::string> function_names;
   const binary::LibraryFolders& libraries;
 };
 

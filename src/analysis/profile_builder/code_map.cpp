@@ -11,14 +11,14 @@ namespace {
 
 using experiment::ModuleKind;
 
-MappedModule open_module(const experiment::Experiment& experiment, const SurveyedModule& surveyed,
+MappedModule open_module(const experiment::Experiment& experiment, const IndexedModule& indexed,
                          bool program_is_system) {
-  const experiment::Module& module = surveyed.module;
+  const experiment::Module& module = indexed.module;
   MappedModule mapped{.role = role_of_library(module.path, program_is_system)};
-  if (surveyed.is_executable) mapped.role = {Category::exe};
+  if (indexed.is_executable) mapped.role = {Category::exe};
   if (module.kind == ModuleKind::vdso) mapped.role = {Category::system};
   if (module.kind == ModuleKind::anonymous) mapped.role = {Category::other};
-  if (surveyed.sites.empty() || module.kind == ModuleKind::kernel || module.kind == ModuleKind::anonymous)
+  if (indexed.sites.empty() || module.kind == ModuleKind::kernel || module.kind == ModuleKind::anonymous)
     return mapped;
 
   const std::optional<experiment::ModuleFiles> files = experiment.find_module(module);
@@ -30,7 +30,7 @@ MappedModule open_module(const experiment::Experiment& experiment, const Surveye
   try {
     auto elf =
         std::make_unique<binary::Module>(files->elf, binary::ModuleOptions{module.path, files->debug_folder});
-    mapped.role.holds_libc |= surveyed.is_executable && elf->is_statically_linked();
+    mapped.role.holds_libc |= indexed.is_executable && elf->is_statically_linked();
     mapped.code = std::make_shared<ModuleCode>(ModuleCode{.elf = std::move(elf)});
   } catch (const Error& error) {
     mapped.problem = error.what();
@@ -54,11 +54,11 @@ Category category_of(const MappedModule& module, const binary::Function& functio
   return next == previous || next == Category::memory ? next : module.role.category;
 }
 
-/// Adds a routine for each function of the module that has a site. Returns those functions.
-std::vector<const binary::Function*> add_routines(CodeMap& map, ModuleId id, const SurveyedModule& surveyed) {
+/// Adds each function of the module that has a site, and returns them.
+std::vector<const binary::Function*> add_functions(CodeMap& map, ModuleId id, const IndexedModule& indexed) {
   const MappedModule& module = map.modules[id];
   std::map<const binary::Function*, std::vector<SiteId>> sites_by_function;
-  for (const auto& [offset, site] : surveyed.sites) {
+  for (const auto& [offset, site] : indexed.sites) {
     const std::optional<LinkAddress> address =
         module.code ? module.code->elf->link_address(offset) : std::nullopt;
     map.sites[site].address = address.value_or(LinkAddress());
@@ -66,40 +66,41 @@ std::vector<const binary::Function*> add_routines(CodeMap& map, ModuleId id, con
   }
   std::vector<const binary::Function*> functions;
   for (const auto& [function, sites] : sites_by_function) {
-    for (const SiteId site : sites) map.sites[site].routine = map.routines.size();
-    Routine& routine = map.routines.emplace_back(Routine{.module = id, .category = module.role.category});
+    for (const SiteId site : sites) map.sites[site].function = map.functions.size();
+    SampledFunction& sampled =
+        map.functions.emplace_back(SampledFunction{.module = id, .category = module.role.category});
     if (function == nullptr) continue;
-    routine.category = category_of(module, *function);
-    routine.code = std::make_shared<FunctionCode>(FunctionCode{.module = module.code, .function = function});
+    sampled.category = category_of(module, *function);
+    sampled.code = std::make_shared<FunctionCode>(FunctionCode{.module = module.code, .function = function});
     functions.push_back(function);
   }
-  for (const auto& [name, site] : surveyed.generated_functions) {
-    map.sites[site].routine = map.routines.size();
-    map.routines.push_back({.module = id, .category = module.role.category, .generated_name = name});
+  for (const auto& [name, site] : indexed.generated_functions) {
+    map.sites[site].function = map.functions.size();
+    map.functions.push_back({.module = id, .category = module.role.category, .generated_name = name});
   }
   return functions;
 }
 
-void decode(CodeMap& map, const Survey& survey, std::vector<std::vector<const binary::Function*>> functions,
-            const CpuOfHost& cpu_of) {
+void decode(CodeMap& map, const RecordingIndex& index,
+            std::vector<std::vector<const binary::Function*>> functions, const CpuOfHost& cpu_of) {
   for (ModuleId id = 0; id < map.modules.size(); ++id) {
     const MappedModule& module = map.modules[id];
     if (!module.code) continue;
-    experiment::Host host = survey.hosts[survey.modules[id].host];
+    experiment::Host host = index.hosts[index.modules[id].host];
     host.architecture = module.code->elf->architecture();
     module.code->cpu = cpu_of(host);
     module.code->decoder = isa::make_decoder(host.architecture, module.code->cpu->vector_bits());
     // The lines of the system's runtimes help nobody, and libc's take longer to unpack than the whole report.
-    if (module.role.category != Category::exe && is_system_module(survey.modules[id].module.path))
+    if (module.role.category != Category::exe && is_system_module(index.modules[id].module.path))
       functions[id].clear();
   }
   // Debug information is the slow part, so it starts first and the functions are decoded beside it.
-  parallel_for(map.modules.size() + map.routines.size(), [&](std::size_t item) {
+  parallel_for(map.modules.size() + map.functions.size(), [&](std::size_t item) {
     if (item < map.modules.size()) {
       if (ModuleCode* module = map.modules[item].code.get()) {
         module->debug = std::make_unique<binary::DebugInfo>(*module->elf, functions[item]);
       }
-    } else if (FunctionCode* code = map.routines[item - map.modules.size()].code.get()) {
+    } else if (FunctionCode* code = map.functions[item - map.modules.size()].code.get()) {
       code->flow = flow::recover_flow(*code->module->elf, *code->function, *code->module->decoder);
     }
   });
@@ -108,58 +109,59 @@ void decode(CodeMap& map, const Survey& survey, std::vector<std::vector<const bi
 /// MPI libraries and LLVM's OpenMP runtime can wait by giving up the CPU, over and over.
 void give_yields_to_runtime(CodeMap& map) {
   const auto has = [&](Category category) {
-    return std::ranges::count(map.routines, category, &Routine::category) > 0;
+    return std::ranges::count(map.functions, category, &SampledFunction::category) > 0;
   };
   if (!has(Category::mpi) && !has(Category::omp)) return;
   const Category runtime = has(Category::mpi) ? Category::mpi : Category::omp;
-  for (Routine& routine : map.routines) {
-    if (routine.category == Category::pthread && routine.code &&
-        routine.code->function->symbol.ends_with("sched_yield"))
-      routine.category = runtime;
+  for (SampledFunction& sampled : map.functions) {
+    if (sampled.category == Category::pthread && sampled.code &&
+        sampled.code->function->symbol.ends_with("sched_yield"))
+      sampled.category = runtime;
   }
 }
 
 void number_parts(CodeMap& map) {
-  for (RoutineId id = 0; id < map.routines.size(); ++id) {
-    map.routines[id].first_part = map.routine_of_part.size();
-    map.routine_of_part.insert(map.routine_of_part.end(), 1 + map.routines[id].loop_count(), id);
+  for (SampledFunctionId id = 0; id < map.functions.size(); ++id) {
+    map.functions[id].first_part = map.function_of_part.size();
+    map.function_of_part.insert(map.function_of_part.end(), 1 + map.functions[id].loop_count(), id);
   }
   for (Site& site : map.sites) {
-    const Routine& routine = map.routines[site.routine];
-    site.part = routine.first_part;
-    if (!routine.code) continue;
-    const flow::FunctionFlow& flow = routine.code->flow;
+    const SampledFunction& sampled = map.functions[site.function];
+    site.part = sampled.first_part;
+    if (!sampled.code) continue;
+    const flow::FunctionFlow& flow = sampled.code->flow;
     site.instruction = flow.graph.instruction_at(site.address);
     const std::optional<flow::BlockId> block = flow.graph.block_at(site.address);
     if (!block) continue;
-    if (const auto loop = flow.forest.innermost_loop_of[*block]) site.part = routine.part_of(*loop);
+    if (const auto loop = flow.forest.innermost_loop_of[*block]) site.part = sampled.part_of(*loop);
   }
 }
 
 }  // namespace
 
 std::optional<flow::LoopId> CodeMap::loop_at(SiteId site) const {
-  const PartId first = routine_at(site).first_part;
+  const PartId first = function_at(site).first_part;
   return sites[site].part == first ? std::nullopt : std::optional(sites[site].part - first - 1);
 }
 
-CodeMap map_code(const experiment::Experiment& experiment, const Survey& survey, const CpuOfHost& cpu_of) {
-  const bool program_is_system = std::ranges::none_of(survey.modules, [](const SurveyedModule& module) {
+CodeMap map_code(const experiment::Experiment& experiment, const RecordingIndex& index,
+                 const CpuOfHost& cpu_of) {
+  const bool program_is_system = std::ranges::none_of(index.modules, [](const IndexedModule& module) {
     return module.is_executable && !is_system_module(module.module.path);
   });
   CodeMap map;
-  map.modules.resize(survey.modules.size());
-  map.sites.resize(survey.site_count);
+  map.modules.resize(index.modules.size());
+  map.sites.resize(index.site_count);
   parallel_for(map.modules.size(), [&](std::size_t id) {
-    map.modules[id] = open_module(experiment, survey.modules[id], program_is_system);
+    map.modules[id] = open_module(experiment, index.modules[id], program_is_system);
   });
 
   std::vector<std::vector<const binary::Function*>> functions;
   functions.reserve(map.modules.size());
   for (ModuleId id = 0; id < map.modules.size(); ++id)
-    functions.push_back(add_routines(map, id, survey.modules[id]));
+    functions.push_back(add_functions(map, id, index.modules[id]));
   give_yields_to_runtime(map);
-  if (cpu_of) decode(map, survey, std::move(functions), cpu_of);
+  if (cpu_of) decode(map, index, std::move(functions), cpu_of);
   number_parts(map);
   return map;
 }

@@ -5,17 +5,17 @@
 #include <string>
 #include <vector>
 
-#include "analysis/profile_builder/survey.h"
+#include "analysis/profile_builder/recording_index.h"
 
 // The sampled code, decoded: which function and which loop each site lies in.
 namespace loopglass::profile {
 
 /// The smallest part that time is given to: a loop's own blocks, or a function's code outside loops.
 using PartId = std::uint32_t;
-using RoutineId = std::uint32_t;
+using SampledFunctionId = std::uint32_t;
 
 /// A function that the recordings name, or all the unknown code of one module.
-struct Routine {
+struct SampledFunction {
   ModuleId module = 0;
   Category category = Category::other;
   std::shared_ptr<FunctionCode> code;  // Null for unknown code.
@@ -27,7 +27,7 @@ struct Routine {
 };
 
 struct Site {
-  RoutineId routine = 0;
+  SampledFunctionId function = 0;
   PartId part = 0;
   LinkAddress address;
   std::optional<std::uint32_t> instruction;
@@ -40,12 +40,12 @@ struct MappedModule {
 };
 
 struct CodeMap {
-  std::vector<MappedModule> modules;  // As Survey::modules.
-  std::vector<Routine> routines;
+  std::vector<MappedModule> modules;  // As RecordingIndex::modules.
+  std::vector<SampledFunction> functions;
   std::vector<Site> sites;
-  std::vector<RoutineId> routine_of_part;
+  std::vector<SampledFunctionId> function_of_part;
 
-  const Routine& routine_at(SiteId site) const { return routines[sites[site].routine]; }
+  const SampledFunction& function_at(SiteId site) const { return functions[sites[site].function]; }
   /// The innermost loop of its function that holds the site.
   std::optional<flow::LoopId> loop_at(SiteId site) const;
 };
@@ -54,6 +54,7 @@ struct CodeMap {
 using CpuOfHost = std::function<std::shared_ptr<const machine::Cpu>(const experiment::Host&)>;
 
 /// With an empty `cpu_of`, functions are only told apart: not decoded, and so without loops.
-CodeMap map_code(const experiment::Experiment& experiment, const Survey& survey, const CpuOfHost& cpu_of);
+CodeMap map_code(const experiment::Experiment& experiment, const RecordingIndex& index,
+                 const CpuOfHost& cpu_of);
 
 }  // namespace loopglass::profile

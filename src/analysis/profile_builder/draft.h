@@ -1,6 +1,8 @@
 #pragma once
 
-#include <span>
+#include <map>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "analysis/profile/profile.h"
@@ -9,14 +11,21 @@
 
 namespace loopglass::profile {
 
-/// A function and all its loops, before it is known which are listed. Loop ids are still flow's.
+/// A loop before the profile's ids are given out. Its `id`, `function`, `parent`, `children`, `source_loop`
+/// and `callees` are not set yet.
+struct PendingLoop : Loop {
+  std::optional<flow::LoopId> flow_parent;
+  flow::LoopId main_version = 0;
+  std::vector<FoundCallee> found_callees;
+  bool is_listed = true;
+};
+
+/// A function and all its loops, before it is known which are listed.
 struct Draft {
   Function function;
   const binary::Function* body = nullptr;  // Null for unknown code.
-  std::vector<Loop> loops;
-  std::vector<std::vector<FoundCallee>> callees;  // By loop, once they are assessed.
-  std::vector<bool> listed;                       // By loop.
-  bool function_is_listed = true;
+  std::vector<PendingLoop> loops;          // By flow::LoopId.
+  bool is_listed = true;
 };
 
 /// Gives a decoded function its name and options, and its loops their nesting.
@@ -28,14 +37,5 @@ void assess_loops(Draft& draft, const observed::Evidence& evidence,
                   const std::map<LinkAddress, SeenCall>& calls, const binary::LibraryFolders& libraries);
 void assess_function(Draft& draft, const observed::Evidence& evidence,
                      const binary::LibraryFolders& libraries);
-
-/// The ids that the drafts' functions and loops got; empty for those not listed.
-struct Numbering {
-  std::vector<std::optional<FunctionId>> functions;
-  std::vector<std::vector<std::optional<LoopId>>> loops;
-};
-
-/// Moves what is listed into the profile, hottest first, and otherwise in the order given.
-Numbering list_drafts(std::span<Draft> drafts, Profile& profile);
 
 }  // namespace loopglass::profile

@@ -2,24 +2,24 @@
 
 #include <algorithm>
 
-#include "analysis/profile_builder/tally.h"
+#include "analysis/profile_builder/sample_sums.h"
 
 namespace loopglass::profile {
 
 std::vector<HotFunction> hot_functions(const experiment::Experiment& experiment, double share) {
   const Options options;
-  const Survey survey = survey_experiment(experiment, options.progress);
-  const CodeMap map = map_code(experiment, survey, nullptr);
-  const Tally tally = tally_samples(survey, map, windows_of(survey, options), options.progress);
-  const auto total_ns = static_cast<double>(tally.total_ns());
+  const RecordingIndex index = index_recordings(experiment, options.progress);
+  const CodeMap map = map_code(experiment, index, nullptr);
+  const SampleSums sums = sum_samples(index, map, windows_of(index, options), options.progress);
+  const auto total_ns = static_cast<double>(sums.total_ns());
 
   std::vector<HotFunction> functions;
   double wanted_pct = 0;
-  for (const Routine& routine : map.routines) {
-    const std::uint64_t ns = tally.parts[routine.first_part].weight.ns;
-    if (!routine.code || ns == 0 || is_waiting(routine.category)) continue;
-    functions.push_back({survey.modules[routine.module].module, routine.code->function->entry,
-                         routine.category, 100 * static_cast<double>(ns) / total_ns});
+  for (const SampledFunction& sampled : map.functions) {
+    const std::uint64_t ns = sums.parts[sampled.first_part].weight.ns;
+    if (!sampled.code || ns == 0 || is_waiting(sampled.category)) continue;
+    functions.push_back({index.modules[sampled.module].module, sampled.code->function->entry,
+                         sampled.category, 100 * static_cast<double>(ns) / total_ns});
     wanted_pct += share * functions.back().coverage_pct;
   }
   std::ranges::stable_sort(functions, std::greater(), &HotFunction::coverage_pct);

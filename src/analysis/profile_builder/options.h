@@ -13,12 +13,12 @@
 namespace loopglass::profile {
 
 /// Called from any thread, as items of a step are finished.
-using Progress = std::function<void(std::string_view step, std::size_t done, std::size_t total)>;
+using ProgressCallback = std::function<void(std::string_view step, std::size_t done, std::size_t total)>;
 
 struct Options {
   std::string cpu;  // Empty: the recorded CPU, or without a run the host's.
   binary::LibraryFolders libraries;
-  Progress progress = [](std::string_view, std::size_t, std::size_t) {};
+  ProgressCallback progress = [](std::string_view, std::size_t, std::size_t) {};
 
   // For a run.
   double threshold_pct = 0.01;

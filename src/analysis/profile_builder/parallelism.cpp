@@ -5,6 +5,7 @@
 
 #include "analysis/profile/team.h"
 #include "analysis/profile/timing.h"
+#include "support/invariant.h"
 
 namespace loopglass::profile {
 namespace {
@@ -32,13 +33,14 @@ std::vector<double> find_serial_time(const Profile& profile, Parallelism& parall
   for (const Function& function : profile.functions) {
     if (is_waiting(function.category) || function.category == Category::system) continue;
     std::map<ThreadId, std::pair<double, double>> leader_and_others_s;
-    for (const auto [thread, time_s] : function.timing->by_thread) {
+    for (const auto [thread, time_s] : present(function.timing).by_thread) {
       if (!leaders[thread]) continue;
       auto& [leader_s, others_s] = leader_and_others_s[*leaders[thread]];
       (thread == *leaders[thread] ? leader_s : others_s) += time_s;
     }
     // A barely sampled region may have missed the other threads by chance.
-    if (function.is_openmp_region() && function.timing->samples < 10 * leader_and_others_s.size()) continue;
+    if (function.is_openmp_region() && present(function.timing).samples < 10 * leader_and_others_s.size())
+      continue;
     double longest_s = 0;
     for (const auto& [leader, times] : leader_and_others_s) {
       if (times.second >= serial_leak * times.first) continue;
@@ -56,7 +58,7 @@ std::vector<double> find_serial_time(const Profile& profile, Parallelism& parall
 }  // namespace
 
 std::optional<Parallelism> measure_parallelism(const Profile& profile) {
-  const Run& run = *profile.run;
+  const Run& run = present(profile.run);
   std::vector<ThreadId> team;
   for (ThreadId id = 0; id < profile.threads.size(); ++id) {
     if (is_long_lived(profile.threads[id], run)) team.push_back(id);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "support/invariant.h"
 #include "support/text.h"
 
 namespace loopglass::profile {
@@ -13,11 +14,11 @@ namespace {
 /// A module with less of the time is not worth a warning.
 constexpr double notable_coverage_pct = 1;
 
-void warn_of_gap(std::vector<std::string>& warnings, const Profile& profile, const Survey& survey,
-                 const Tally& tally) {
-  const Run& run = *profile.run;
+void warn_of_gap(std::vector<std::string>& warnings, const Profile& profile, const RecordingIndex& index,
+                 const SampleSums& sums) {
+  const Run& run = present(profile.run);
   std::uint64_t throttled_ns = 0;
-  for (const SurveyedRecording& recording : survey.recordings) throttled_ns += recording.totals.throttled_ns;
+  for (const IndexedRecording& recording : index.recordings) throttled_ns += recording.totals.throttled_ns;
   std::vector<std::string> causes;
   if (run.lost_samples > 0)
     causes.push_back(fmt::format("{} got lost", counted_noun(run.lost_samples, "sample")));
@@ -25,7 +26,7 @@ void warn_of_gap(std::vector<std::string>& warnings, const Profile& profile, con
     causes.push_back(
         fmt::format("the kernel throttled sampling for {:.2f} s", static_cast<double>(throttled_ns) * 1e-9));
 
-  const double gap_s = tally.sites[Survey::unsampled_site].seconds();
+  const double gap_s = sums.sites[RecordingIndex::unsampled_site].seconds();
   if (gap_s > 0) {
     const std::string reason = causes.empty() ? "threads or processes that live for less than a sampling "
                                                 "period get none. A higher --hz sees more of them"
@@ -40,18 +41,18 @@ void warn_of_gap(std::vector<std::string>& warnings, const Profile& profile, con
 }
 
 /// " of ranks 3, 8-9"; empty outside a launcher.
-std::string of_ranks(const std::vector<const SurveyedRecording*>& recordings) {
+std::string of_ranks(const std::vector<const IndexedRecording*>& recordings) {
   std::vector<std::uint32_t> ranks;
-  for (const SurveyedRecording* recording : recordings) {
+  for (const IndexedRecording* recording : recordings) {
     if (const auto rank = experiment::rank_of_file(recording->file)) ranks.push_back(*rank);
   }
   return ranks.empty() ? "" : fmt::format(" of rank{} {}", ranks.size() > 1 ? "s" : "", number_ranges(ranks));
 }
 
-void warn_of_endings(std::vector<std::string>& warnings, const Survey& survey) {
-  std::vector<const SurveyedRecording*> unfinished;
-  std::vector<const SurveyedRecording*> signalled;
-  for (const SurveyedRecording& recording : survey.recordings) {
+void warn_of_endings(std::vector<std::string>& warnings, const RecordingIndex& index) {
+  std::vector<const IndexedRecording*> unfinished;
+  std::vector<const IndexedRecording*> signalled;
+  for (const IndexedRecording& recording : index.recordings) {
     if (!recording.totals.exit_status) {
       unfinished.push_back(&recording);
     } else if (recording.totals.signalled) {
@@ -72,22 +73,21 @@ void warn_of_endings(std::vector<std::string>& warnings, const Survey& survey) {
   }
 }
 
-void warn_of_ranks(std::vector<std::string>& warnings, const Survey& survey) {
+void warn_of_ranks(std::vector<std::string>& warnings, const RecordingIndex& index) {
   constexpr std::uint32_t most_ranks = 1U << 24;
   std::vector<std::uint32_t> missing;
   for (std::uint32_t rank = 0;
-       !survey.ranks.empty() && rank < std::min(survey.world_size.value_or(0), most_ranks); ++rank) {
-    if (!std::ranges::binary_search(survey.ranks, rank)) missing.push_back(rank);
+       !index.ranks.empty() && rank < std::min(index.world_size.value_or(0), most_ranks); ++rank) {
+    if (!std::ranges::binary_search(index.ranks, rank)) missing.push_back(rank);
   }
   if (!missing.empty()) {
     warnings.push_back(fmt::format(
-        "{} of {} ranks are missing from the report: {}.{}", missing.size(), *survey.world_size,
+        "{} of {} ranks are missing from the report: {}.{}", missing.size(), *index.world_size,
         number_ranges(missing),
-        survey.header.rank ? ""
-                           : " To see ranks on other nodes, put `loopglass record` after the launcher."));
+        index.header.rank ? "" : " To see ranks on other nodes, put `loopglass record` after the launcher."));
   }
   std::set<std::string> cpus;
-  for (const experiment::Host& host : survey.hosts) cpus.insert(host.cpu);
+  for (const experiment::Host& host : index.hosts) cpus.insert(host.cpu);
   if (cpus.size() > 1) {
     warnings.push_back(
         fmt::format("The ranks ran on different CPUs: {}. Each binary's figures are for the first that ran "
@@ -96,17 +96,17 @@ void warn_of_ranks(std::vector<std::string>& warnings, const Survey& survey) {
   }
 }
 
-void warn_of_events(std::vector<std::string>& warnings, const Survey& survey) {
-  for (const SurveyedEvent& event : survey.events) {
-    if (event.recordings.size() == survey.recordings.size()) continue;
-    std::vector<const SurveyedRecording*> having;
+void warn_of_events(std::vector<std::string>& warnings, const RecordingIndex& index) {
+  for (const IndexedEvent& event : index.events) {
+    if (event.recordings.size() == index.recordings.size()) continue;
+    std::vector<const IndexedRecording*> having;
     having.reserve(event.recordings.size());
-    for (const std::size_t index : event.recordings) having.push_back(&survey.recordings[index]);
+    for (const std::size_t at : event.recordings) having.push_back(&index.recordings[at]);
     warnings.push_back(
         fmt::format("Only {} of {} ranks recorded the event `{}`. Its counts are those{} alone, and no rate "
                     "is worked out "
                     "from them.",
-                    having.size(), survey.recordings.size(), event.metric.name, of_ranks(having)));
+                    having.size(), index.recordings.size(), event.metric.name, of_ranks(having)));
   }
 }
 
@@ -132,40 +132,29 @@ void warn_of_modules(std::vector<std::string>& warnings, const Profile& profile,
 
 }  // namespace
 
-void account_for_gap(Tally& tally, const Survey& survey, const CodeMap& map, const TimeWindows& windows) {
-  if (!windows.is_whole_run()) return;
-  std::uint64_t accounted_ns = 0;
-  for (const SurveyedRecording& recording : survey.recordings)
-    accounted_ns += recording.totals.user_ns + recording.totals.system_ns;
-  const std::uint64_t seen_ns = tally.total_ns() + tally.launcher_ns;
-  // Each recording misses a little of its start and its end.
-  const std::uint64_t slack_ns = accounted_ns / 50 + 15'000'000 * survey.recordings.size();
-  if (accounted_ns <= seen_ns + slack_ns) return;
-  const Weight gap{accounted_ns - seen_ns, 0};
-  tally.sites[Survey::unsampled_site] += gap;
-  tally.parts[map.sites[Survey::unsampled_site].part].weight += gap;
-}
-
-Run describe_run(const Survey& survey, const Tally& tally, const TimeKeeper& keeper,
-                 const TimeWindows& windows) {
-  Run run{.command = survey.header.command,
-          .header = survey.header,
-          .hosts = survey.hosts,
+Run describe_run(const SampledRun& samples, std::string name, bool counted) {
+  const auto& [index, windows, map, sums, timings, stacks] = samples;
+  Run run{.name = std::move(name),
+          .command = index.header.command,
+          .header = index.header,
+          .hosts = index.hosts,
           .wall_time_s = static_cast<double>(windows.length_ns()) * 1e-9,
-          .cpu_time_s = keeper.total_s(),
-          .max_thread_cpu_time_s = keeper.busiest_thread_s(),
-          .complete = survey.ranks.empty() || survey.ranks.size() >= survey.world_size.value_or(0),
+          .cpu_time_s = timings.total_s(),
+          .max_thread_cpu_time_s = timings.busiest_thread_s(),
+          .complete = index.ranks.empty() || index.ranks.size() >= index.world_size.value_or(0),
           .sampling_hz =
-              tally.sampled.ns > 0 ? static_cast<double>(tally.sampled.samples) / tally.sampled.seconds() : 0,
-          .samples = tally.sampled.samples,
-          .processes = survey.processes,
-          .ranks = static_cast<std::uint32_t>(std::max<std::size_t>(survey.ranks.size(), 1)),
-          .uses_gpu = survey.uses_gpu};
-  for (const SurveyedEvent& event : survey.events) {
+              sums.sampled.ns > 0 ? static_cast<double>(sums.sampled.samples) / sums.sampled.seconds() : 0,
+          .samples = sums.sampled.samples,
+          .processes = index.processes,
+          .ranks = static_cast<std::uint32_t>(std::max<std::size_t>(index.ranks.size(), 1)),
+          .uses_gpu = index.uses_gpu,
+          .counted = counted,
+          .cut_off_paths_pct = stacks.cut_off_pct};
+  for (const IndexedEvent& event : index.events) {
     run.events.push_back(event.metric.name);
-    if (event.recordings.size() < survey.recordings.size()) run.partial_events.push_back(event.metric.name);
+    if (event.recordings.size() < index.recordings.size()) run.partial_events.push_back(event.metric.name);
   }
-  for (const SurveyedRecording& recording : survey.recordings) {
+  for (const IndexedRecording& recording : index.recordings) {
     const experiment::Totals& totals = recording.totals;
     run.lost_samples += totals.lost_samples;
     if (windows.is_whole_run()) {
@@ -181,14 +170,14 @@ Run describe_run(const Survey& survey, const Tally& tally, const TimeKeeper& kee
   return run;
 }
 
-std::vector<std::string> warnings_of(const Profile& profile, const Survey& survey, const CodeMap& map,
-                                     const Tally& tally) {
+std::vector<std::string> warnings_of(const Profile& profile, const SampledRun& samples) {
+  const auto& [index, windows, map, sums, timings, stacks] = samples;
   std::vector<std::string> warnings;
-  warn_of_endings(warnings, survey);
-  warnings.insert(warnings.end(), survey.warnings.begin(), survey.warnings.end());
-  warn_of_ranks(warnings, survey);
-  warn_of_events(warnings, survey);
-  warn_of_gap(warnings, profile, survey, tally);
+  warn_of_endings(warnings, index);
+  warnings.insert(warnings.end(), index.warnings.begin(), index.warnings.end());
+  warn_of_ranks(warnings, index);
+  warn_of_events(warnings, index);
+  warn_of_gap(warnings, profile, index, sums);
   warn_of_modules(warnings, profile, map);
   return warnings;
 }

@@ -3,20 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "analysis/profile_builder/time_keeper.h"
+#include "analysis/profile_builder/sampled_run.h"
 
 // What is known of the run as a whole, and what is missing from it.
 namespace loopglass::profile {
 
-/// Gives CPU time that the accounting shows and no sample does to Survey::unsampled_site, so that the shares
-/// of the rest are not inflated.
-void account_for_gap(Tally& tally, const Survey& survey, const CodeMap& map, const TimeWindows& windows);
+Run describe_run(const SampledRun& samples, std::string name, bool counted);
 
-Run describe_run(const Survey& survey, const Tally& tally, const TimeKeeper& keeper,
-                 const TimeWindows& windows);
-
-/// Of the recording, of its ranks and of its modules.
-std::vector<std::string> warnings_of(const Profile& profile, const Survey& survey, const CodeMap& map,
-                                     const Tally& tally);
+/// Of the recording, of its ranks and of its modules. The profile has its run and its modules.
+std::vector<std::string> warnings_of(const Profile& profile, const SampledRun& samples);
 
 }  // namespace loopglass::profile

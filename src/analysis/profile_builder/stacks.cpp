@@ -10,7 +10,7 @@ namespace {
 
 /// Where a path passes from the OpenMP runtime into a region.
 struct RegionEntry {
-  RoutineId region = 0;
+  SampledFunctionId region = 0;
   std::size_t inner_size = 0;  // The frames from the leaf to the region.
   bool is_worker = false;      // Nothing of the program lies above it.
 };
@@ -18,11 +18,11 @@ struct RegionEntry {
 std::optional<RegionEntry> outermost_region(const CodeMap& map, const std::vector<SiteId>& sites) {
   bool is_worker = true;
   for (std::size_t size = sites.size(); size > 0; --size) {
-    const Routine& routine = map.routine_at(sites[size - 1]);
-    if (routine.code && binary::is_openmp_region(routine.code->function->symbol)) {
-      return RegionEntry{map.sites[sites[size - 1]].routine, size, is_worker};
+    const SampledFunction& sampled = map.function_at(sites[size - 1]);
+    if (sampled.code && binary::is_openmp_region(sampled.code->function->symbol)) {
+      return RegionEntry{map.sites[sites[size - 1]].function, size, is_worker};
     }
-    is_worker &= routine.category != Category::exe;
+    is_worker &= sampled.category != Category::exe;
   }
   return std::nullopt;
 }
@@ -33,7 +33,7 @@ std::vector<WeightedStack> continue_workers(const CodeMap& map, std::vector<Weig
     std::map<std::vector<SiteId>, double> time_s;
     double total_s = 0;
   };
-  std::map<RoutineId, Openers> openers;
+  std::map<SampledFunctionId, Openers> openers;
   std::vector<std::optional<RegionEntry>> entries;
   entries.reserve(stacks.size());
   for (const WeightedStack& stack : stacks) {
@@ -64,26 +64,26 @@ std::vector<WeightedStack> continue_workers(const CodeMap& map, std::vector<Weig
 
 }  // namespace
 
-Stacks weigh_stacks(const CodeMap& map, const Tally& tally) {
-  std::vector<double> with_path_ns(tally.parts.size());
+Stacks weigh_stacks(const CodeMap& map, const SampleSums& sums) {
+  std::vector<double> with_path_ns(sums.parts.size());
   double recorded = 0;
   double cut_off = 0;
-  for (const auto& [stack, weight] : tally.stacks) {
+  for (const auto& [stack, weight] : sums.stacks) {
     with_path_ns[map.sites[stack.sites.front()].part] += static_cast<double>(weight.ns);
     recorded += static_cast<double>(weight.samples);
     if (!stack.complete) cut_off += static_cast<double>(weight.samples);
   }
 
   std::vector<WeightedStack> all;
-  for (const auto& [stack, weight] : tally.stacks) {
+  for (const auto& [stack, weight] : sums.stacks) {
     if (weight.ns == 0) continue;
     const PartId part = map.sites[stack.sites.front()].part;
     const double share = static_cast<double>(weight.ns) / with_path_ns[part];
-    const Weight whole = tally.parts[part].weight;
+    const Weight whole = sums.parts[part].weight;
     all.push_back({stack.sites, share * whole.seconds(), share * static_cast<double>(whole.samples)});
   }
-  for (SiteId site = 0; site < tally.sites.size(); ++site) {
-    const Weight weight = tally.sites[site];
+  for (SiteId site = 0; site < sums.sites.size(); ++site) {
+    const Weight weight = sums.sites[site];
     if (weight.ns > 0 && with_path_ns[map.sites[site].part] == 0)
       all.push_back({{site}, weight.seconds(), static_cast<double>(weight.samples)});
   }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/profile_builder/tally.h"
+#include "analysis/profile_builder/sample_sums.h"
 
 namespace loopglass::profile {
 
@@ -22,6 +22,6 @@ struct Stacks {
 
 /// Only a share of the samples may have a path, so each part's paths are scaled to that part's time. A part
 /// with none gets a stack of one site. An OpenMP worker's path continues in the code that opened its region.
-Stacks weigh_stacks(const CodeMap& map, const Tally& tally);
+Stacks weigh_stacks(const CodeMap& map, const SampleSums& sums);
 
 }  // namespace loopglass::profile

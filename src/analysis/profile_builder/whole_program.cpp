@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/invariant.h"
+
 namespace loopglass::profile {
 namespace {
 
@@ -15,7 +17,8 @@ bool does_work(const Profile& profile, const Loop& loop) {
 WhatIf what_if(const Profile& profile, double quality::Quality::* speedup) {
   std::vector<Opportunity> loops;
   for (const Loop& loop : profile.loops) {
-    if (does_work(profile, loop)) loops.push_back({loop.timing->times.coverage_pct, *loop.quality.*speedup});
+    if (does_work(profile, loop))
+      loops.push_back({present(loop.timing).times.coverage_pct, *loop.quality.*speedup});
   }
   return what_if(loops);
 }
@@ -25,8 +28,8 @@ std::optional<double> array_access_efficiency_pct(const Profile& profile) {
   double coverage_pct = 0;
   for (const Loop& loop : profile.loops) {
     if (!does_work(profile, loop) || !loop.quality->array_access_efficiency_pct) continue;
-    weighted += loop.timing->times.coverage_pct * *loop.quality->array_access_efficiency_pct;
-    coverage_pct += loop.timing->times.coverage_pct;
+    weighted += present(loop.timing).times.coverage_pct * *loop.quality->array_access_efficiency_pct;
+    coverage_pct += present(loop.timing).times.coverage_pct;
   }
   return coverage_pct > 0 ? std::optional(weighted / coverage_pct) : std::nullopt;
 }
@@ -39,13 +42,14 @@ std::optional<double> program_gflops(const Profile& profile) {
   double computing_pct = 0;
   for (const Function& function : profile.functions) {
     if (function.category != Category::exe && function.category != Category::math) continue;
-    const TimeColumns& times = function.timing->times;
+    const TimeColumns& times = present(function.timing).times;
     computing_pct += times.coverage_pct;
     if (!function.gflops) continue;
     known_pct += times.coverage_pct;
     gflop += *function.gflops * times.max_thread_time_s;
   }
-  return known_pct > enough * computing_pct ? std::optional(gflop / profile.run->wall_time_s) : std::nullopt;
+  return known_pct > enough * computing_pct ? std::optional(gflop / present(profile.run).wall_time_s)
+                                            : std::nullopt;
 }
 
 }  // namespace
@@ -68,9 +72,11 @@ WhatIf what_if(std::span<const Opportunity> loops) {
   return result;
 }
 
-Program summarize_program(const Profile& profile) {
+Program summarize_program(const Profile& profile, const LoopTotals& totals) {
   using quality::Quality;
-  return {.array_access_efficiency_pct = array_access_efficiency_pct(profile),
+  return {.time_in_loops_pct = totals.in_loops_pct,
+          .time_in_innermost_loops_pct = totals.in_innermost_pct,
+          .array_access_efficiency_pct = array_access_efficiency_pct(profile),
           .gflops = program_gflops(profile),
           .no_scalar_integer = what_if(profile, &Quality::speedup_if_no_scalar_integer),
           .fp_vectorized = what_if(profile, &Quality::speedup_if_fp_vectorized),

@@ -14,7 +14,14 @@ struct Opportunity {
 /// Amdahl's law over the loops, the most rewarding first.
 WhatIf what_if(std::span<const Opportunity> loops);
 
-/// All but the time in loops, which must count the loops that are not listed too.
-Program summarize_program(const Profile& profile);
+/// Of all loops, listed or not.
+struct LoopTotals {
+  double in_loops_pct = 0;
+  double in_innermost_pct = 0;
+  DiscardedLoops discarded;
+};
+
+/// The functions have their rates.
+Program summarize_program(const Profile& profile, const LoopTotals& totals);
 
 }  // namespace loopglass::profile

@@ -2,9 +2,13 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <functional>
 
+#include "analysis/profile/consistency.h"
+#include "analysis/profile/team.h"
 #include "harness/made_up_run.h"
 #include "support/error.h"
+#include "support/invariant.h"
 
 namespace loopglass::profile {
 namespace {
@@ -145,6 +149,53 @@ TEST(Profile, AShareOfPathsStandsForAllOfALoopsTime) {
   ASSERT_EQ(calling.callees.size(), 1U);
   EXPECT_EQ(calling.callees[0].name, "flat");
   EXPECT_NEAR(*calling.callees[0].coverage_pct, 60, 1e-6);
+}
+
+TEST(Profile, CalleesThatShareANameStayApart) {
+  MadeUpRun run(R"(
+    template <int N> __attribute__((noinline)) void step(double* a) { for (int i = 0; i < N; i++) a[i] *= N; }
+    extern "C" void drive(double* a, int n) { for (int i = 0; i < n; i++) { step<300>(a); step<500>(a); } })",
+                "g++ -O1 -g");
+  const auto thread = run.add_thread();
+  run.spend(thread, run.in_loop("drive", Level::single), 0, 600);
+  run.spend(thread, run.in_loop("step", Level::single), 600, 400);
+  const Profile profile = run.finish(1000);
+  const std::vector<Callee>& callees = profile.loops.front().callees;
+  ASSERT_EQ(callees.size(), 2U);
+  EXPECT_EQ(callees[0].name, callees[1].name);
+  EXPECT_EQ(callees[0].function, function_named(profile, "step").id);
+  EXPECT_EQ(function_named(profile, "step").symbol, "void step<300>(double*)");
+  EXPECT_EQ(callees[1].symbol, "_Z4stepILi500EEvPd");
+  EXPECT_EQ(callees[1].function, std::nullopt);
+}
+
+TEST(Profile, TheConsistencyCheckFindsEachKindOfDamage) {
+  MadeUpRun run(source);
+  run.spend(run.add_thread(), run.in_loop("nest", Level::innermost), 0, 100);
+  const Profile sound = run.finish(100);
+  const std::vector<std::function<void(Profile&)>> damages = {
+      [](Profile& profile) { profile.loops[0].id = 1; },
+      [](Profile& profile) { profile.loops[0].parent = 0; },
+      [](Profile& profile) { profile.loops[1].children.clear(); },
+      [](Profile& profile) { profile.loops[0].inclusive.reset(); },
+      [](Profile& profile) { profile.loops[0].inclusive->times.cpu_time_s *= 2; },
+      [](Profile& profile) { profile.run->cpu_time_s *= 2; }};
+  for (const auto& damage : damages) {
+    Profile profile = sound;
+    damage(profile);
+    EXPECT_THROW(check_consistency(profile), InternalError) << &damage - damages.data();
+  }
+}
+
+TEST(Team, OnlyLongLivedWorkersCrowdTheCpus) {
+  const profile::Run run{.hosts = {{.logical_cpus = 8, .allowed_cpus = 2}}, .wall_time_s = 10};
+  const Thread worker{.cpu_time_s = 6, .lifetime_s = 10};
+  std::vector threads = {worker, worker, Thread{.cpu_time_s = 1, .lifetime_s = 10},
+                         Thread{.cpu_time_s = 3, .lifetime_s = 3}};
+  EXPECT_FALSE(find_oversubscription(run, threads));
+  threads.push_back(worker);
+  EXPECT_EQ(present(find_oversubscription(run, threads)).threads, 3U);
+  EXPECT_EQ(present(find_oversubscription(run, threads)).cpus, 2U);
 }
 
 }  // namespace

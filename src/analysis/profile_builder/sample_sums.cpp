@@ -1,4 +1,4 @@
-#include "analysis/profile_builder/tally.h"
+#include "analysis/profile_builder/sample_sums.h"
 
 #include <algorithm>
 #include <atomic>
@@ -22,9 +22,9 @@ constexpr std::size_t most_workers = 16;
 std::uint64_t pair_key(std::uint32_t high, std::uint32_t low) { return std::uint64_t{high} << 32 | low; }
 
 template <class Sum>
-void add_to(std::vector<Sum>& sums, std::size_t size, std::size_t index, Sum amount) {
+void add_to(std::vector<Sum>& sums, std::size_t size, std::size_t id, Sum amount) {
   if (sums.empty()) sums.resize(size);
-  sums[index] += amount;
+  sums[id] += amount;
 }
 
 template <class Sum>
@@ -33,7 +33,7 @@ void add_all(std::vector<Sum>& sums, const std::vector<Sum>& more) {
 }
 
 /// A helper sleeps nearly all its life while another thread of its process works.
-void mark_working(const Recording& recording, std::span<TalliedThread> threads) {
+void mark_working(const Recording& recording, std::span<RecordedThread> threads) {
   constexpr double idle_share = 0.02;
   std::map<std::uint32_t, double> busiest_s;
   std::map<std::uint32_t, std::uint32_t> next_number;
@@ -52,31 +52,30 @@ void mark_working(const Recording& recording, std::span<TalliedThread> threads) 
 }
 
 /// Adds one recording to a worker's sums, and fills in that recording's threads.
-class RecordingTallier {
+class RecordingSummer {
  public:
-  RecordingTallier(const Survey& survey, const SurveyedRecording& surveyed, const CodeMap& map,
-                   const TimeWindows& windows, Tally& sums)
-      : survey_(survey), surveyed_(surveyed), map_(map), windows_(windows), sums_(sums) {}
+  RecordingSummer(const RecordingIndex& index, const IndexedRecording& indexed, const CodeMap& map,
+                  const TimeWindows& windows, SampleSums& sums)
+      : index_(index), indexed_(indexed), map_(map), windows_(windows), sums_(sums) {}
 
-  void run(std::span<TalliedThread> threads, std::vector<TalliedSnapshot>* snapshots) {
+  void run(std::span<RecordedThread> threads, std::vector<SiteSnapshot>* snapshots) {
     experiment::RecordingVisitor visitor;
     visitor.on_samples = [&](const Recording& so_far, std::span<const Sample> samples) {
-      survey_.extend_sites(surveyed_, so_far, sites_);
+      index_.extend_sites(indexed_, so_far, sites_);
       for (const Sample& sample : samples) add(so_far, sample);
     };
     if (snapshots != nullptr) {
       visitor.on_snapshot = [&](const Recording& so_far, experiment::Snapshot&& snapshot) {
-        survey_.extend_sites(surveyed_, so_far, sites_);
+        index_.extend_sites(indexed_, so_far, sites_);
         if (!windows_.contains(snapshot.time_ns)) return;
         snapshots->push_back(
-            {sites_[snapshot.location], surveyed_.first_thread + snapshot.thread, std::move(snapshot.state)});
+            {sites_[snapshot.location], indexed_.first_thread + snapshot.thread, std::move(snapshot.state)});
       };
     }
-    const Recording recording = experiment::read_recording(surveyed_.file, visitor);
-    survey_.extend_sites(surveyed_, recording, sites_);
+    const Recording recording = experiment::read_recording(indexed_.file, visitor);
+    index_.extend_sites(indexed_, recording, sites_);
     threads = threads.first(std::min(threads.size(), recording.threads.size()));
-    for (std::uint32_t index = 0; index < threads.size(); ++index)
-      threads[index].thread = describe(recording, index);
+    for (std::uint32_t id = 0; id < threads.size(); ++id) threads[id].thread = describe(recording, id);
     add_thread_times(recording, threads);
     mark_working(recording, threads);
     add_stacks(recording);
@@ -89,22 +88,23 @@ class RecordingTallier {
 
   /// The only code of libc that waits for a runtime. Its time in the kernel is waiting too.
   bool is_yield(SiteId site) const {
-    const Routine& routine = map_.routine_at(site);
-    return is_waiting(routine.category) && map_.modules[routine.module].role.holds_libc;
+    const SampledFunction& sampled = map_.function_at(site);
+    return is_waiting(sampled.category) && map_.modules[sampled.module].role.holds_libc;
   }
 
   void add(const Recording& recording, const Sample& sample) {
-    if (!windows_.contains(sample.time_ns) || sample.thread >= surveyed_.thread_count) return;
+    if (!windows_.contains(sample.time_ns) || sample.thread >= indexed_.thread_count) return;
     const SiteId user_site = sites_[sample.location];
     if (!recording.is_cpu_time(sample)) {
-      const std::optional<std::size_t> event = surveyed_.event_of_metric.at(sample.metric);
+      const std::optional<std::size_t> event = indexed_.event_of_metric.at(sample.metric);
       if (!event || is_launchers(recording, sample.thread)) return;
-      return add_to(sums_.parts[map_.sites[user_site].part].events, survey_.events.size(), *event,
+      return add_to(sums_.parts[map_.sites[user_site].part].events, index_.events.size(), *event,
                     EventCount{sample.weight, 1});
     }
     const Weight weight{sample.weight, 1};
-    const bool enters_kernel = sample.in_kernel && user_site != Survey::kernel_site && !is_yield(user_site);
-    const SiteId site = enters_kernel ? Survey::kernel_site : user_site;
+    const bool enters_kernel =
+        sample.in_kernel && user_site != RecordingIndex::kernel_site && !is_yield(user_site);
+    const SiteId site = enters_kernel ? RecordingIndex::kernel_site : user_site;
     thread_sites_[pair_key(sample.thread, site)] += weight;
     if (is_launchers(recording, sample.thread)) return;
     if (enters_kernel) sums_.parts[map_.sites[user_site].part].kernel_ns += sample.weight;
@@ -120,8 +120,8 @@ class RecordingTallier {
     return static_cast<std::size_t>(std::min(position * timeline_bins, timeline_bins - 1.0));
   }
 
-  Thread describe(const Recording& recording, experiment::ThreadIndex index) {
-    const experiment::Thread& thread = recording.threads[index];
+  Thread describe(const Recording& recording, experiment::ThreadIndex id) {
+    const experiment::Thread& thread = recording.threads[id];
     const experiment::Process& process = recording.processes[thread.process];
     const std::uint64_t end_ns = std::max(thread.start_ns, thread.end_ns.value_or(recording.totals.wall_ns));
     const std::uint64_t seen_ns = windows_.overlap_ns({thread.start_ns, end_ns});
@@ -131,16 +131,16 @@ class RecordingTallier {
       share = seen_ns == 0 ? 0 : static_cast<double>(seen_ns) / static_cast<double>(end_ns - thread.start_ns);
     const auto kernel_ns =
         static_cast<std::uint64_t>(share * static_cast<double>(thread.unsampled_kernel_ns));
-    if (kernel_ns > 0) thread_sites_[pair_key(index, Survey::kernel_site)].ns += kernel_ns;
+    if (kernel_ns > 0) thread_sites_[pair_key(id, RecordingIndex::kernel_site)].ns += kernel_ns;
     if (!process.is_launcher) unsampled_kernel_ns_ += kernel_ns;
-    return {.host = surveyed_.host,
+    return {.host = indexed_.host,
             .rank = recording.header.rank ? recording.header.rank : process.rank,
             .pid = process.pid,
             .allowed_cpus = thread.allowed_cpus,
             .lifetime_s = static_cast<double>(seen_ns) * 1e-9};
   }
 
-  void add_thread_times(const Recording& recording, std::span<TalliedThread> threads) {
+  void add_thread_times(const Recording& recording, std::span<RecordedThread> threads) {
     std::unordered_map<std::uint64_t, Weight> thread_parts;
     for (const auto& [key, weight] : thread_sites_) {
       const auto thread = static_cast<std::uint32_t>(key >> 32);
@@ -155,13 +155,13 @@ class RecordingTallier {
     }
     sums_.sampled.ns -= unsampled_kernel_ns_;
     for (const auto& [key, weight] : thread_parts) {
-      const auto index = static_cast<std::uint32_t>(key >> 32);
+      const auto id = static_cast<std::uint32_t>(key >> 32);
       const auto part = static_cast<PartId>(key);
       sums_.parts[part].weight += weight;
       sums_.parts[part].by_thread.push_back(
-          {surveyed_.first_thread + index, static_cast<float>(weight.seconds())});
-      threads[index].thread.cpu_time_s += weight.seconds();
-      threads[index].thread.category_time_s[map_.routines[map_.routine_of_part[part]].category] +=
+          {indexed_.first_thread + id, static_cast<float>(weight.seconds())});
+      threads[id].thread.cpu_time_s += weight.seconds();
+      threads[id].thread.category_time_s[map_.functions[map_.function_of_part[part]].category] +=
           weight.seconds();
     }
   }
@@ -172,7 +172,7 @@ class RecordingTallier {
         const experiment::CallPath& path = recording.paths[key >> 32];
         Stack stack{.complete = path.complete};
         stack.sites.reserve(path.callers.size() + 2);
-        if (in_kernel) stack.sites.push_back(Survey::kernel_site);
+        if (in_kernel) stack.sites.push_back(RecordingIndex::kernel_site);
         stack.sites.push_back(static_cast<SiteId>(key));
         for (const experiment::LocationIndex caller : path.callers) stack.sites.push_back(sites_[caller]);
         sums_.stacks[std::move(stack)] += weight;
@@ -180,22 +180,22 @@ class RecordingTallier {
     }
   }
 
-  const Survey& survey_;
-  const SurveyedRecording& surveyed_;
+  const RecordingIndex& index_;
+  const IndexedRecording& indexed_;
   const CodeMap& map_;
   const TimeWindows& windows_;
-  Tally& sums_;
+  SampleSums& sums_;
   std::vector<SiteId> sites_;  // By location.
   std::unordered_map<std::uint64_t, Weight> thread_sites_;
   std::array<std::unordered_map<std::uint64_t, Weight>, 2> paths_;  // Outside the kernel, then inside.
   std::uint64_t unsampled_kernel_ns_ = 0;
 };
 
-void merge(Tally& total, Tally more) {
+void merge(SampleSums& total, SampleSums more) {
   for (SiteId site = 0; site < total.sites.size(); ++site) total.sites[site] += more.sites[site];
   for (PartId id = 0; id < total.parts.size(); ++id) {
-    PartTally& part = total.parts[id];
-    const PartTally other = std::move(more.parts[id]);
+    PartSums& part = total.parts[id];
+    const PartSums other = std::move(more.parts[id]);
     part.weight += other.weight;
     part.kernel_ns += other.kernel_ns;
     part.by_thread.insert(part.by_thread.end(), other.by_thread.begin(), other.by_thread.end());
@@ -209,15 +209,15 @@ void merge(Tally& total, Tally more) {
 
 }  // namespace
 
-std::uint64_t Tally::total_ns() const {
+std::uint64_t SampleSums::total_ns() const {
   std::uint64_t total = 0;
-  for (const PartTally& part : parts) total += part.weight.ns;
+  for (const PartSums& part : parts) total += part.weight.ns;
   return total;
 }
 
-TimeWindows windows_of(const Survey& survey, const Options& options) {
+TimeWindows windows_of(const RecordingIndex& index, const Options& options) {
   std::uint64_t wall_ns = 1;
-  for (const SurveyedRecording& recording : survey.recordings)
+  for (const IndexedRecording& recording : index.recordings)
     wall_ns = std::max(wall_ns, recording.totals.wall_ns);
   if (!options.from_s && !options.to_s && options.windows.empty()) return TimeWindows::whole_run(wall_ns);
   const double wall_s = static_cast<double>(wall_ns) * 1e-9;
@@ -238,29 +238,30 @@ TimeWindows windows_of(const Survey& survey, const Options& options) {
   return TimeWindows(std::move(spans));
 }
 
-Tally tally_samples(const Survey& survey, const CodeMap& map, const TimeWindows& windows,
-                    const Progress& progress) {
-  const std::size_t count = survey.recordings.size();
+SampleSums sum_samples(const RecordingIndex& index, const CodeMap& map, const TimeWindows& windows,
+                       const ProgressCallback& progress) {
+  const std::size_t count = index.recordings.size();
   const std::size_t snapshot_step = (count + most_ranks_with_snapshots - 1) / most_ranks_with_snapshots;
-  std::vector<Tally> sums(std::min({count, most_workers, std::size_t{worker_count()}}));
-  std::vector<TalliedThread> threads(survey.thread_count);
-  std::vector<std::vector<TalliedSnapshot>> snapshots(count);
+  std::vector<SampleSums> by_worker(std::min({count, most_workers, std::size_t{worker_count()}}));
+  std::vector<RecordedThread> threads(index.thread_count);
+  std::vector<std::vector<SiteSnapshot>> snapshots(count);
   std::atomic<std::size_t> next = 0;
-  parallel_for(sums.size(), [&](std::size_t worker) {
-    sums[worker].sites.resize(map.sites.size());
-    sums[worker].parts.resize(map.routine_of_part.size());
+  parallel_for(by_worker.size(), [&](std::size_t worker) {
+    by_worker[worker].sites.resize(map.sites.size());
+    by_worker[worker].parts.resize(map.function_of_part.size());
     for (std::size_t i = next++; i < count; i = next++) {
-      const SurveyedRecording& recording = survey.recordings[i];
-      RecordingTallier(survey, recording, map, windows, sums[worker])
+      const IndexedRecording& recording = index.recordings[i];
+      RecordingSummer(index, recording, map, windows, by_worker[worker])
           .run(std::span(threads).subspan(recording.first_thread, recording.thread_count),
                i % snapshot_step == 0 ? &snapshots[i] : nullptr);
       progress("Merging samples", i + 1, count);
     }
   });
 
-  Tally total = std::move(sums.front());
-  for (std::size_t worker = 1; worker < sums.size(); ++worker) merge(total, std::move(sums[worker]));
-  for (PartTally& part : total.parts) std::ranges::sort(part.by_thread, {}, &ThreadTime::thread);
+  SampleSums total = std::move(by_worker.front());
+  for (std::size_t worker = 1; worker < by_worker.size(); ++worker)
+    merge(total, std::move(by_worker[worker]));
+  for (PartSums& part : total.parts) std::ranges::sort(part.by_thread, {}, &ThreadTime::thread);
   for (auto& some : snapshots) std::ranges::move(some, std::back_inserter(total.snapshots));
   total.threads = std::move(threads);
   return total;

@@ -1,4 +1,4 @@
-#include "analysis/profile_builder/survey.h"
+#include "analysis/profile_builder/recording_index.h"
 
 #include <algorithm>
 #include <map>
@@ -27,20 +27,20 @@ FileOffset site_offset(const experiment::Module& module, FileOffset offset) {
   return module.kind == ModuleKind::kernel || module.kind == ModuleKind::anonymous ? FileOffset() : offset;
 }
 
-class Surveyor {
+class Indexer {
  public:
-  Surveyor() {
+  Indexer() {
     add_site(add_module({.kind = ModuleKind::kernel, .path = std::string(kernel_name)}, 0), {});
     add_site(add_module({.kind = ModuleKind::anonymous, .path = "[not sampled]"}, 0), {});
   }
 
   void add(const std::filesystem::path& file, const Recording& recording) {
-    if (survey_.recordings.empty()) survey_.header = recording.header;
+    if (index_.recordings.empty()) index_.header = recording.header;
     const std::uint32_t host = add_host(recording.header.host);
     const auto threads = static_cast<std::uint32_t>(recording.threads.size());
-    survey_.recordings.push_back(
-        {file, host, survey_.thread_count, threads, recording.totals, !recording.damage.empty()});
-    survey_.thread_count += threads;
+    index_.recordings.push_back(
+        {file, host, index_.thread_count, threads, recording.totals, !recording.damage.empty()});
+    index_.thread_count += threads;
 
     std::vector<ModuleId> modules;
     modules.reserve(recording.modules.size());
@@ -59,71 +59,71 @@ class Surveyor {
     if (rank && (ranks.empty() || ranks.back() != *rank)) ranks.push_back(*rank);
   }
 
-  Survey finish() && {
+  RecordingIndex finish() && {
     constexpr std::size_t most_remarks = 20;
     for (const auto& [sentence, ranks] : remarks_) {
-      if (survey_.warnings.size() == most_remarks) {
-        survey_.warnings.push_back(
+      if (index_.warnings.size() == most_remarks) {
+        index_.warnings.push_back(
             fmt::format("The recordings have {} more such warnings.", remarks_.size() - most_remarks));
         break;
       }
       const bool everywhere = ranks.empty() || std::ranges::equal(ranks, ranks_);
-      survey_.warnings.push_back(everywhere ? sentence
-                                            : fmt::format("Rank{} {}: {}", ranks.size() > 1 ? "s" : "",
-                                                          number_ranges(ranks), sentence));
+      index_.warnings.push_back(everywhere ? sentence
+                                           : fmt::format("Rank{} {}: {}", ranks.size() > 1 ? "s" : "",
+                                                         number_ranges(ranks), sentence));
     }
-    survey_.ranks.assign(ranks_.begin(), ranks_.end());
-    return std::move(survey_);
+    index_.ranks.assign(ranks_.begin(), ranks_.end());
+    return std::move(index_);
   }
 
  private:
   std::uint32_t add_host(const experiment::Host& host) {
-    const auto [entry, is_new] = hosts_.try_emplace(host.name, survey_.hosts.size());
+    const auto [entry, is_new] = hosts_.try_emplace(host.name, index_.hosts.size());
     if (is_new) {
-      survey_.hosts.push_back(host);
+      index_.hosts.push_back(host);
       if (host.cpu.empty())
-        survey_.hosts.back().cpu = machine::cpu_name_from_cpuinfo(host.architecture, host.cpuinfo);
+        index_.hosts.back().cpu = machine::cpu_name_from_cpuinfo(host.architecture, host.cpuinfo);
     }
     return entry->second;
   }
 
   ModuleId add_module(const experiment::Module& module, std::size_t host) {
     const auto [entry, is_new] =
-        survey_.module_by_identity.try_emplace(identity_of(module), survey_.modules.size());
-    if (is_new) survey_.modules.push_back({.module = module, .host = host});
+        index_.module_by_identity.try_emplace(identity_of(module), index_.modules.size());
+    if (is_new) index_.modules.push_back({.module = module, .host = host});
     return entry->second;
   }
 
   void add_site(ModuleId id, FileOffset offset) {
-    SurveyedModule& module = survey_.modules[id];
-    if (module.sites.try_emplace(site_offset(module.module, offset), survey_.site_count).second)
-      ++survey_.site_count;
+    IndexedModule& module = index_.modules[id];
+    if (module.sites.try_emplace(site_offset(module.module, offset), index_.site_count).second)
+      ++index_.site_count;
   }
 
   void add_generated_functions(const Recording& recording, const std::vector<ModuleId>& modules) {
     for (const auto& [location, function] : recording.code_names) {
-      SurveyedModule& module = survey_.modules[modules[recording.locations[location].module]];
-      const auto [entry, is_new] = module.generated_functions.try_emplace(function, survey_.site_count);
-      if (is_new) ++survey_.site_count;
-      survey_.recordings.back().generated_sites[location] = entry->second;
+      IndexedModule& module = index_.modules[modules[recording.locations[location].module]];
+      const auto [entry, is_new] = module.generated_functions.try_emplace(function, index_.site_count);
+      if (is_new) ++index_.site_count;
+      index_.recordings.back().generated_sites[location] = entry->second;
     }
   }
 
   void add_events(const std::vector<experiment::Metric>& metrics) {
-    const std::size_t recording = survey_.recordings.size() - 1;
+    const std::size_t recording = index_.recordings.size() - 1;
     for (const experiment::Metric& metric : metrics) {
-      std::optional<std::size_t>& index = survey_.recordings.back().event_of_metric.emplace_back();
+      std::optional<std::size_t>& position = index_.recordings.back().event_of_metric.emplace_back();
       if (metric.kind != experiment::MetricKind::event) continue;
-      index = std::ranges::find(survey_.events, metric, &SurveyedEvent::metric) - survey_.events.begin();
-      if (index == survey_.events.size()) survey_.events.push_back({metric});
-      std::vector<std::size_t>& having = survey_.events[*index].recordings;
+      position = std::ranges::find(index_.events, metric, &IndexedEvent::metric) - index_.events.begin();
+      if (position == index_.events.size()) index_.events.push_back({metric});
+      std::vector<std::size_t>& having = index_.events[*position].recordings;
       if (having.empty() || having.back() != recording) having.push_back(recording);
     }
   }
 
   void add_rank(std::optional<std::uint32_t> rank, std::optional<std::uint32_t> world_size) {
     if (rank) ranks_.insert(*rank);
-    survey_.world_size = std::max(survey_.world_size, world_size);
+    index_.world_size = std::max(index_.world_size, world_size);
   }
 
   void add_processes(const Recording& recording, const std::vector<ModuleId>& modules) {
@@ -133,13 +133,13 @@ class Surveyor {
       if (process.is_launcher) continue;
       pids.insert(process.pid);
       add_rank(process.rank, process.world_size);
-      survey_.uses_gpu |= process.uses_gpu;
-      if (process.executable) survey_.modules[modules[*process.executable]].is_executable = true;
+      index_.uses_gpu |= process.uses_gpu;
+      if (process.executable) index_.modules[modules[*process.executable]].is_executable = true;
     }
-    survey_.processes += pids.size();
+    index_.processes += pids.size();
   }
 
-  Survey survey_;
+  RecordingIndex index_;
   std::map<std::string, std::uint32_t> hosts_;
   std::set<std::uint32_t> ranks_;
   std::map<std::string, std::vector<std::uint32_t>> remarks_;
@@ -160,32 +160,32 @@ Reading try_reading(const std::filesystem::path& file) {
 
 }  // namespace
 
-void Survey::extend_sites(const SurveyedRecording& surveyed, const Recording& recording,
-                          std::vector<SiteId>& sites) const {
+void RecordingIndex::extend_sites(const IndexedRecording& indexed, const Recording& recording,
+                                  std::vector<SiteId>& sites) const {
   if (sites.size() == recording.locations.size()) return;
-  std::vector<const SurveyedModule*> known;
+  std::vector<const IndexedModule*> known;
   known.reserve(recording.modules.size());
   for (const experiment::Module& module : recording.modules) {
     const auto found = module_by_identity.find(identity_of(module));
     known.push_back(found == module_by_identity.end() ? &modules[unsampled_site] : &modules[found->second]);
   }
   while (sites.size() < recording.locations.size()) {
-    if (const auto named = surveyed.generated_sites.find(sites.size());
-        named != surveyed.generated_sites.end()) {
+    if (const auto named = indexed.generated_sites.find(sites.size());
+        named != indexed.generated_sites.end()) {
       sites.push_back(named->second);
       continue;
     }
     const experiment::Location& location = recording.locations[sites.size()];
-    const SurveyedModule& module = *known[location.module];
+    const IndexedModule& module = *known[location.module];
     const auto site = module.sites.find(site_offset(module.module, location.offset));
     sites.push_back(site == module.sites.end() ? unsampled_site : site->second);
   }
 }
 
-Survey survey_experiment(const experiment::Experiment& experiment, const Progress& progress) {
+RecordingIndex index_recordings(const experiment::Experiment& experiment, const ProgressCallback& progress) {
   const std::vector<std::filesystem::path> files = experiment.recording_files();
-  Surveyor surveyor;
-  for (const std::string& damage : experiment.damage()) surveyor.remark(damage, std::nullopt);
+  Indexer indexer;
+  for (const std::string& damage : experiment.damage()) indexer.remark(damage, std::nullopt);
 
   // Batches are read in parallel and merged in order, so that memory is bounded and numbering repeatable.
   constexpr std::size_t batch_size = 64;
@@ -195,22 +195,22 @@ Survey survey_experiment(const experiment::Experiment& experiment, const Progres
     parallel_for(batch.size(), [&](std::size_t i) { batch[i] = try_reading(files[first + i]); });
     for (std::size_t i = 0; i < batch.size(); ++i) {
       if (batch[i].recording) {
-        surveyor.add(files[first + i], *batch[i].recording);
+        indexer.add(files[first + i], *batch[i].recording);
       } else {
         failure = batch[i].failure;
-        surveyor.remark(failure, experiment::rank_of_file(files[first + i]));
+        indexer.remark(failure, experiment::rank_of_file(files[first + i]));
       }
     }
     progress("Reading recordings", first + batch.size(), files.size());
   }
 
-  Survey survey = std::move(surveyor).finish();
-  if (survey.recordings.empty()) {
+  RecordingIndex index = std::move(indexer).finish();
+  if (index.recordings.empty()) {
     fail("{} holds no recording that can be read. {}Record the program again.", experiment.folder().string(),
          failure.empty() ? "" : failure + ' ');
   }
-  survey.world_size = std::max(survey.world_size, experiment.world_size());
-  return survey;
+  index.world_size = std::max(index.world_size, experiment.world_size());
+  return index;
 }
 
 }  // namespace loopglass::profile

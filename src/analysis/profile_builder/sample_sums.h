@@ -25,15 +25,15 @@ struct Weight {
   }
 };
 
-struct PartTally {
+struct PartSums {
   Weight weight;
   std::uint64_t kernel_ns = 0;
-  std::vector<ThreadTime> by_thread;       // In order, by Survey's numbering.
+  std::vector<ThreadTime> by_thread;       // In order, by RecordingIndex's numbering.
   std::vector<std::uint64_t> timeline_ns;  // Empty until it has a sample.
-  std::vector<EventCount> events;          // As Survey::events; empty until it has one.
+  std::vector<EventCount> events;          // As RecordingIndex::events; empty until it has one.
 };
 
-struct TalliedThread {
+struct RecordedThread {
   Thread thread;
   bool is_working = false;  // Not an idle helper, and not a launcher's.
 };
@@ -47,18 +47,18 @@ struct Stack {
   }
 };
 
-struct TalliedSnapshot {
+struct SiteSnapshot {
   SiteId site = 0;
   std::uint32_t thread = 0;
   RegisterState state;
 };
 
-struct Tally {
+struct SampleSums {
   std::vector<Weight> sites;
-  std::vector<PartTally> parts;
-  std::vector<TalliedThread> threads;
+  std::vector<PartSums> parts;
+  std::vector<RecordedThread> threads;
   std::map<Stack, Weight> stacks;
-  std::vector<TalliedSnapshot> snapshots;
+  std::vector<SiteSnapshot> snapshots;
   Weight sampled;                 // Of the program: without launchers, and without what no sample stands for.
   std::uint64_t launcher_ns = 0;  // CPU time of launchers and their daemons.
 
@@ -66,9 +66,9 @@ struct Tally {
 };
 
 /// Throws Error if the options leave nothing of the run.
-TimeWindows windows_of(const Survey& survey, const Options& options);
+TimeWindows windows_of(const RecordingIndex& index, const Options& options);
 
-Tally tally_samples(const Survey& survey, const CodeMap& map, const TimeWindows& windows,
-                    const Progress& progress);
+SampleSums sum_samples(const RecordingIndex& index, const CodeMap& map, const TimeWindows& windows,
+                       const ProgressCallback& progress);
 
 }  // namespace loopglass::profile

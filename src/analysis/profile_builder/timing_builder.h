@@ -3,14 +3,14 @@
 #include <span>
 
 #include "analysis/profile/timing.h"
-#include "analysis/profile_builder/tally.h"
+#include "analysis/profile_builder/sample_sums.h"
 
 namespace loopglass::profile {
 
 /// Turns sums of samples into the time columns.
-class TimeKeeper {
+class TimingBuilder {
  public:
-  TimeKeeper(const Tally& tally, const TimeWindows& windows, std::size_t event_count);
+  TimingBuilder(const SampleSums& sums, const TimeWindows& windows, std::size_t event_count);
 
   /// Of the parts together.
   Timing timing_of(std::span<const PartId> parts) const;
@@ -21,7 +21,7 @@ class TimeKeeper {
   const std::vector<Thread>& threads() const { return threads_; }
 
  private:
-  const Tally& tally_;
+  const SampleSums& sums_;
   double wall_s_;
   std::size_t event_count_;
   double total_s_;

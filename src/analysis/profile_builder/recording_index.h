@@ -17,7 +17,7 @@ namespace loopglass::profile {
 /// One instruction of one module that some sample or call path names.
 using SiteId = std::uint32_t;
 
-struct SurveyedModule {
+struct IndexedModule {
   experiment::Module module;
   bool is_executable = false;
   std::size_t host = 0;  // The first that ran it.
@@ -25,32 +25,32 @@ struct SurveyedModule {
   std::map<std::string, SiteId> generated_functions;  // Each is one site, which `sites` does not list.
 };
 
-struct SurveyedRecording {
+struct IndexedRecording {
   std::filesystem::path file;
   std::uint32_t host = 0;
   std::uint32_t first_thread = 0;  // Threads are numbered through all the recordings.
   std::uint32_t thread_count = 0;
   experiment::Totals totals;
   bool is_damaged = false;
-  std::vector<std::optional<std::size_t>> event_of_metric;  // Into Survey::events.
+  std::vector<std::optional<std::size_t>> event_of_metric;  // Into RecordingIndex::events.
   std::unordered_map<experiment::LocationIndex, SiteId> generated_sites;
 };
 
-struct SurveyedEvent {
+struct IndexedEvent {
   experiment::Metric metric;
   std::vector<std::size_t> recordings;  // Those that have it.
 };
 
-struct Survey {
+struct RecordingIndex {
   /// The kernel, and CPU time that no sample stands for, are modules of one site each.
   static constexpr SiteId kernel_site = 0;
   static constexpr SiteId unsampled_site = 1;
 
   experiment::Header header;  // Of the first rank.
   std::vector<experiment::Host> hosts;
-  std::vector<SurveyedRecording> recordings;
-  std::vector<SurveyedEvent> events;  // Of any recording.
-  std::vector<SurveyedModule> modules;
+  std::vector<IndexedRecording> recordings;
+  std::vector<IndexedEvent> events;  // Of any recording.
+  std::vector<IndexedModule> modules;
   std::unordered_map<std::string, ModuleId> module_by_identity;
   std::uint32_t site_count = 0;
   std::uint32_t thread_count = 0;
@@ -60,13 +60,13 @@ struct Survey {
   bool uses_gpu = false;
   std::vector<std::string> warnings;
 
-  /// The site of each of a recording's locations. One that the survey did not see, because the job is still
+  /// The site of each of a recording's locations. One that the index did not see, because the job is still
   /// writing, counts as not sampled.
-  void extend_sites(const SurveyedRecording& surveyed, const experiment::Recording& recording,
+  void extend_sites(const IndexedRecording& indexed, const experiment::Recording& recording,
                     std::vector<SiteId>& sites) const;
 };
 
 /// Throws Error if not one recording can be read.
-Survey survey_experiment(const experiment::Experiment& experiment, const Progress& progress);
+RecordingIndex index_recordings(const experiment::Experiment& experiment, const ProgressCallback& progress);
 
 }  // namespace loopglass::profile

@@ -1,4 +1,4 @@
-#include "analysis/profile_builder/time_keeper.h"
+#include "analysis/profile_builder/timing_builder.h"
 
 #include <algorithm>
 
@@ -10,26 +10,26 @@ constexpr double timeline_coverage_pct = 0.1;
 
 }  // namespace
 
-TimeKeeper::TimeKeeper(const Tally& tally, const TimeWindows& windows, std::size_t event_count)
-    : tally_(tally),
+TimingBuilder::TimingBuilder(const SampleSums& sums, const TimeWindows& windows, std::size_t event_count)
+    : sums_(sums),
       wall_s_(static_cast<double>(windows.length_ns()) * 1e-9),
       event_count_(event_count),
-      total_s_(static_cast<double>(tally.total_ns()) * 1e-9) {
-  for (const auto& [thread, is_working] : tally.threads) {
+      total_s_(static_cast<double>(sums.total_ns()) * 1e-9) {
+  for (const auto& [thread, is_working] : sums.threads) {
     working_id_.push_back(is_working ? std::optional<ThreadId>(threads_.size()) : std::nullopt);
     if (is_working) threads_.push_back(thread);
     busiest_thread_s_ = std::max(busiest_thread_s_, thread.cpu_time_s);
   }
 }
 
-Timing TimeKeeper::timing_of(std::span<const PartId> parts) const {
+Timing TimingBuilder::timing_of(std::span<const PartId> parts) const {
   Timing timing;
   timing.events.resize(event_count_);
   timing.timeline_s.resize(timeline_bins);
   std::vector<ThreadTime> all_threads;
   Weight weight;
   for (const PartId id : parts) {
-    const PartTally& part = tally_.parts[id];
+    const PartSums& part = sums_.parts[id];
     weight += part.weight;
     timing.kernel_time_s += static_cast<double>(part.kernel_ns) * 1e-9;
     if (!part.by_thread.empty()) all_threads = add_by_thread(all_threads, part.by_thread);
