@@ -6,7 +6,7 @@
 #include <iostream>
 #include <utility>
 
-#include "analysis/compare/placement.h"
+#include "analysis/compare/anchors.h"
 #include "report/compare/wording.h"
 #include "report/compare/writers.h"
 #include "report/terminal.h"
@@ -16,9 +16,9 @@
 namespace loopglass::workflow {
 namespace {
 
+using profile::compare::AnchoredRun;
 using profile::compare::Comparison;
 using profile::compare::Digest;
-using profile::compare::PlacedRun;
 namespace writers = report::compare;
 
 struct Format {
@@ -56,14 +56,14 @@ void check(const CompareRequest& request) {
          request.significant_pct);
 }
 
-PlacedRun read_run(const experiment::Experiment& experiment, ReportRequest request) {
+AnchoredRun read_run(const experiment::Experiment& experiment, ReportRequest request) {
   // A loop just under the threshold in one run must not seem to vanish.
   request.threshold_pct = 0;
-  return profile::compare::place_at_statements(build_profile(experiment, request), {request.library_folders});
+  return profile::compare::prepare_anchors(build_profile(experiment, request), {request.library_folders});
 }
 
-Digest named_digest(const profile::Profile& profile, const experiment::Experiment& experiment) {
-  Digest digest = profile::compare::digest_of(profile);
+Digest named_digest(const AnchoredRun& run, const experiment::Experiment& experiment) {
+  Digest digest = profile::compare::digest_of(run.profile, run.reported);
   digest.folder = experiment.folder();
   const auto folder = (std::filesystem::absolute(experiment.folder()) / "").lexically_normal().parent_path();
   digest.is_named = experiment.name() != folder.filename();
@@ -76,14 +76,14 @@ Comparison build_comparison(const CompareRequest& request) {
   // All are opened first, so that a mistyped folder is found before any long work.
   std::vector<experiment::Experiment> experiments(request.folders.size());
   std::ranges::transform(request.folders, experiments.begin(), experiment::Experiment::open);
-  std::vector<PlacedRun> runs;
+  std::vector<AnchoredRun> runs;
   runs.reserve(experiments.size());
   for (const experiment::Experiment& experiment : experiments)
     runs.push_back(read_run(experiment, request.report));
-  profile::compare::agree_on_places(runs);
+  profile::compare::anchor_at_calls(runs);
   std::vector<Digest> digests(runs.size());
   for (std::size_t i = 0; i < runs.size(); ++i)
-    digests[i] = named_digest(std::exchange(runs[i].profile, {}), experiments[i]);
+    digests[i] = named_digest(std::exchange(runs[i], {}), experiments[i]);
   return profile::compare::compare_runs(
       std::move(digests),
       {request.report.threshold_pct, request.weak_scaling, request.fail_above_pct, request.significant_pct});

@@ -105,14 +105,15 @@ def test_an_added_loop_is_new_and_the_others_keep_their_partners(work, flags):
 
 
 @pytest.mark.parametrize("compiler", ["gcc -O2 -g", "clang-22 -O2 -g -fno-unroll-loops"])
-def test_loops_that_inline_one_function_stay_apart_wherever_a_report_places_them(work, compiler):
+def test_loops_that_inline_one_function_are_at_their_own_lines_in_report_and_comparison(work, compiler):
     runs = [work.record([work.build("comparing/twins.c", f"{compiler} {edit}"), 1, 3]) for edit in ("", "-DEDITED")]
     reported = [{loop["function"]: loop for loop in work.report(run)["loops"]} for run in runs]
-    assert [loops["second"]["source"]["function"] for loops in reported] == ["settle", "second"]
+    assert [loops["second"]["source"]["function"] for loops in reported] == ["second", "second"]
     comparison = compare(work, *runs)
     for function, line in [("first", 15), ("second", 21)]:
         loop = loop_in(comparison, function)
         assert loop["source"]["first_line"] == line
+        assert loop["location"] == [loops[function]["location"] for loops in reported]
         assert loop["time_s"] == [loops[function]["exclusive"]["max_thread_time_s"] for loops in reported]
 
 

@@ -75,12 +75,15 @@ const Piece* Row::piece_in(const Variant& variant) const {
 Comparison compare_runs(std::vector<Digest> digests, const CompareOptions& options) {
   const bool all_repeat = all_repeat_the_first(digests);
   Comparison comparison{.variants = find_variants(digests), .threshold_pct = options.threshold_pct};
-  std::vector<Track> tracks = match_pieces(digests);
-  Folding folding(digests, tracks);
-  fold_splits(folding, tracks);
-  fold_nests(folding, tracks);
-  std::erase(tracks, Track(digests.size()));
-  // Moving the list leaves each piece where the tracks point.
+  std::vector<MatchSet> sets = match_pieces(digests);
+  Merger merger(digests, sets);
+  merge_splits(merger, sets);
+  merge_nests(merger, sets);
+  std::erase(sets, MatchSet(digests.size()));
+  for (Digest& digest : digests) {
+    for (Piece& piece : digest.pieces) piece.timing.by_thread = std::vector<ThreadTime>();
+  }
+  // Moving the list leaves each piece where the sets point.
   comparison.digests = std::make_shared<const std::vector<Digest>>(std::move(digests));
   const std::vector<Digest>& runs = comparison.runs();
   comparison.warnings = warnings_of(runs);
@@ -88,17 +91,17 @@ Comparison compare_runs(std::vector<Digest> digests, const CompareOptions& optio
   std::vector<Estimate> times(runs.size());
   std::ranges::transform(runs, times.begin(), elapsed_time, &Digest::run);
   comparison.program = row_of(times, comparison.variants, all_repeat);
-  for (Track& track : tracks) {
-    const bool is_listed = std::ranges::any_of(track, [&](const Piece* piece) {
+  for (const MatchSet& set : sets) {
+    const bool is_listed = std::ranges::any_of(set, [&](const Piece* piece) {
       return piece != nullptr && (piece->kind == Kind::off_cpu ||
-                                  piece->timing().times.coverage_pct >=
+                                  piece->timing.times.coverage_pct >=
                                       std::max(options.threshold_pct, std::numeric_limits<double>::min()));
     });
     comparison.discarded_rows += is_listed ? 0 : 1;
     if (!is_listed) continue;
-    for (std::size_t run = 0; run < runs.size(); ++run) times[run] = time_of(track[run], runs[run].run);
+    for (std::size_t run = 0; run < runs.size(); ++run) times[run] = time_of(set[run], runs[run].run);
     Row& row = comparison.rows.emplace_back(row_of(times, comparison.variants, all_repeat));
-    row.pieces = std::move(track);
+    row.pieces.assign(set.begin(), set.end());
     add_reasons(row, comparison);
   }
   std::ranges::stable_sort(comparison.rows, std::greater(), longest_s);

@@ -42,9 +42,9 @@ struct Outcome {
 
 /// A source loop, another piece of the time, or the whole program.
 struct Row {
-  Track pieces;                    // By run; empty for the program.
-  std::vector<Outcome> outcomes;   // By variant.
-  std::optional<Estimate> of_all;  // Over all runs, if they all repeat each other.
+  std::vector<const Piece*> pieces;  // By run, and null where it has none; empty for the program.
+  std::vector<Outcome> outcomes;     // By variant.
+  std::optional<Estimate> of_all;    // Over all runs, if they all repeat each other.
 
   /// In the first run that has it.
   const Piece& piece() const;

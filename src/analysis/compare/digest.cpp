@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "analysis/profile/places.h"
+#include "analysis/profile/team.h"
 #include "analysis/profile/timing.h"
+#include "support/invariant.h"
 #include "support/text.h"
 
 namespace loopglass::profile::compare {
@@ -13,7 +15,6 @@ namespace {
 constexpr double overlap_of_copies = 0.7;
 /// Colder functions say nothing of how many threads share the work.
 constexpr double shared_work_coverage_pct = 1;
-constexpr double long_lived_share = 0.25;
 
 /// In the order of Category. Empty where the module's name says more.
 constexpr std::array<std::string_view, category_names.size()> library_names = {"",
@@ -37,48 +38,53 @@ struct Gathered {
   Piece piece;
   std::vector<const Timing*> parts;
   std::vector<const Loop*> loops;
+
+  const Loop& hottest() const { return present(piece.loop).figures; }
 };
 
 Piece piece_in(const Profile& profile, const Function& function, Kind kind) {
   const Module& module = profile.modules[function.module];
   return {.kind = kind,
-          .function = function.name,
-          .home = without_region(function.name),
+          .base_name = function.base_name,
+          .source_function = function.region_parent.value_or(function.name),
           .module = module.name,
           .build = module.key,
           .location = module.name,
           .category = function.category};
 }
 
-Piece loop_piece(const Profile& profile, const Loop& hottest) {
+Piece loop_piece(const Profile& profile, const Loop& hottest, const ReportedPlaces& reported) {
   const Function& function = profile.functions[hottest.function];
-  const Loop& main = profile.loops[hottest.source_loop];
   Piece piece = piece_in(profile, function, Kind::loop);
-  piece.code = hottest;
-  piece.code.address = main.address;
-  piece.location = location_of(profile, piece.code);
+  SourceLoop& loop = piece.loop.emplace(SourceLoop{.figures = hottest, .part_ids = {hottest.id}});
+  loop.figures.address = profile.loops[hottest.source_loop].address;
+  loop.figures.timing.reset();
+  for (Callee& callee : loop.figures.callees) {
+    if (callee.function && profile.functions[*callee.function].is_unnamed()) callee.name.clear();
+  }
+  const auto moved = reported.find(hottest.id);
+  piece.source = moved == reported.end() ? hottest.source : moved->second;
+  piece.location = piece.source ? location_of(*piece.source) : location_of(profile, loop.figures);
   if (is_library_code(profile, function, hottest) && !hottest.called_from.empty())
-    piece.called_from = location_of(hottest.called_from.front());
+    loop.called_from = location_of(hottest.called_from.front());
   if (!piece.has_users_lines()) return piece;
-  piece.home = without_region(hottest.source->function);
+  piece.source_function = source_function_of(*hottest.source);
   if (function.source && !function.is_openmp_region() &&
       function.source->instance == hottest.source->instance)
-    piece.home_lines = {function.source->first_line, function.source->last_line};
+    loop.function_lines = {function.source->first_line, function.source->last_line};
   return piece;
 }
 
-/// The source loop that has `piece`'s lines in another function, or in another inlined call.
-Gathered* find_copy(std::vector<Gathered>& candidates, const Piece& piece) {
-  const auto is_in_same_body = [&](const Loop* loop) {
-    return loop->function == piece.code.function && loop->source &&
-           loop->source->instance == piece.code.source->instance;
-  };
+/// The source loop that has `loop`'s lines in another function, or in another inlined call.
+Gathered* find_copy(std::vector<Gathered>& candidates, const Loop& loop) {
   Gathered* best = nullptr;
   const auto overlap = [&](const Gathered& other) {
-    return line_overlap(*other.piece.code.source, *piece.code.source);
+    return line_overlap(*other.hottest().source, *loop.source);
   };
   for (Gathered& other : candidates) {
-    if (!are_copies(other.piece.code, piece.code) || std::ranges::any_of(other.loops, is_in_same_body))
+    if (!are_copies(other.hottest(), loop) || std::ranges::any_of(other.loops, [&](const Loop* version) {
+          return is_in_same_body(*version, loop);
+        }))
       continue;
     if (best == nullptr || overlap(other) > overlap(*best)) best = &other;
   }
@@ -86,26 +92,25 @@ Gathered* find_copy(std::vector<Gathered>& candidates, const Piece& piece) {
 }
 
 /// Which loops a library makes of one statement of the user's changes with the flags, so they count as one.
-Gathered* find_same_statement(std::vector<Gathered>& candidates, const Piece& piece) {
-  if (!piece.code.source->inlined_from) return nullptr;
+Gathered* find_same_statement(std::vector<Gathered>& candidates, const Loop& loop) {
+  if (!loop.source->inlined_from) return nullptr;
   const auto found = std::ranges::find_if(candidates, [&](const Gathered& other) {
-    const std::optional<binary::SourceRange>& source = other.piece.code.source;
-    return source && source->inlined_from && source->file == piece.code.source->file &&
-           source->first_line == piece.code.source->first_line;
+    const std::optional<binary::SourceRange>& source = other.hottest().source;
+    return source && source->inlined_from && source->file == loop.source->file &&
+           source->first_line == loop.source->first_line;
   });
   return found == candidates.end() ? nullptr : &*found;
 }
 
-/// Finds the loop that has `piece` as its namesake, and marks it so.
-Gathered* join_namesake(std::vector<Gathered>& candidates, const Piece& piece) {
-  const auto found = std::ranges::find_if(candidates, [&](const Gathered& other) {
-    const Loop& code = other.piece.code;
-    return (code.parent == piece.code.id || piece.code.parent == code.id) && code.source &&
-           code.source->file == piece.code.source->file &&
-           line_overlap(*code.source, *piece.code.source) == 1;
+/// Finds the loop around or within `loop` that has the same lines, and marks it so.
+Gathered* join_same_lines(std::vector<Gathered>& candidates, const Loop& loop) {
+  const auto found = std::ranges::find_if(candidates, [&](const Gathered& candidate) {
+    const Loop& other = candidate.hottest();
+    return (other.parent == loop.id || loop.parent == other.id) && other.source &&
+           other.source->file == loop.source->file && line_overlap(*other.source, *loop.source) == 1;
   });
   if (found == candidates.end()) return nullptr;
-  found->piece.namesake = found->piece.code.parent == piece.code.id ? Namesake::around : Namesake::within;
+  found->piece.loop->same_lines = found->hottest().parent == loop.id ? SameLines::around : SameLines::within;
   return &*found;
 }
 
@@ -113,37 +118,38 @@ Gathered* join_namesake(std::vector<Gathered>& candidates, const Piece& piece) {
 void link_nests(std::vector<Gathered>& all, const Profile& profile) {
   std::ranges::stable_sort(all, {}, [&](const Gathered& one) {
     std::size_t depth = 0;
-    for (auto outer = one.piece.code.parent; outer; outer = profile.loops[*outer].parent) ++depth;
+    for (auto outer = one.hottest().parent; outer; outer = profile.loops[*outer].parent) ++depth;
     return depth;
   });
   std::map<LoopId, std::size_t> index_of;
   for (std::size_t index = 0; index < all.size(); ++index) {
-    Piece& piece = all[index].piece;
-    for (auto outer = piece.code.parent; outer && !piece.parent; outer = profile.loops[*outer].parent) {
-      if (index_of.contains(*outer)) piece.parent = index_of[*outer];
+    SourceLoop& nested = *all[index].piece.loop;
+    for (auto outer = nested.figures.parent; outer && !nested.parent; outer = profile.loops[*outer].parent) {
+      if (index_of.contains(*outer)) nested.parent = index_of[*outer];
     }
     for (const Loop* loop : all[index].loops) index_of[loop->id] = index;
   }
 }
 
-std::vector<Gathered> gather_loops(const Profile& profile) {
+std::vector<Gathered> gather_loops(const Profile& profile, const ReportedPlaces& reported) {
   std::map<LoopId, std::vector<const Loop*>> versions;
   for (const Loop& loop : profile.loops) {
     if (is_users(profile, profile.functions[loop.function]) && loop.inclusive->times.cpu_time_s > 0)
       versions[loop.source_loop].push_back(&loop);
   }
-  std::map<std::string, std::vector<Gathered>> by_home;
+  std::map<std::string, std::vector<Gathered>> by_function;
   for (const Loop& loop : profile.loops) {  // Hottest first.
     const auto group = versions.extract(loop.source_loop);
     if (!group) continue;
-    Piece piece = loop_piece(profile, loop);
-    std::vector<Gathered>& siblings = by_home[piece.home];
+    Piece piece = loop_piece(profile, loop, reported);
+    std::vector<Gathered>& siblings = by_function[piece.source_function];
     Gathered* copy = nullptr;
-    for (const auto find : {find_same_statement, find_copy, join_namesake}) {
-      if (copy == nullptr && piece.has_users_lines()) copy = find(siblings, piece);
+    for (const auto find : {find_same_statement, find_copy, join_same_lines}) {
+      if (copy == nullptr && piece.has_users_lines()) copy = find(siblings, loop);
     }
     // Which of them is hottest differs from run to run, and the address must not.
-    if (copy != nullptr) copy->piece.code.address = std::min(copy->piece.code.address, piece.code.address);
+    if (copy != nullptr)
+      copy->piece.loop->figures.address = std::min(copy->hottest().address, piece.loop->figures.address);
     Gathered& into = copy != nullptr ? *copy : siblings.emplace_back(Gathered{std::move(piece)});
     for (const Loop* version : group.mapped()) {
       into.loops.push_back(version);
@@ -151,7 +157,7 @@ std::vector<Gathered> gather_loops(const Profile& profile) {
     }
   }
   std::vector<Gathered> all;
-  for (auto& [home, siblings] : by_home) std::ranges::move(siblings, std::back_inserter(all));
+  for (auto& [function, siblings] : by_function) std::ranges::move(siblings, std::back_inserter(all));
   link_nests(all, profile);
   return all;
 }
@@ -160,17 +166,17 @@ Piece rest_piece(const Profile& profile, const Function& function) {
   const bool users = is_users(profile, function);
   Piece piece = piece_in(profile, function, users ? Kind::function : Kind::library);
   if (users) {
-    if (is_unnamed(function.name)) piece.home = "unnamed functions of " + piece.module;
-    piece.code.source = function.source;
+    if (function.is_unnamed()) piece.source_function = "unnamed functions of " + piece.module;
+    piece.source = function.source;
     if (function.source) piece.location = location_of(*function.source);
-  } else if (piece.module.starts_with("[not")) {
-    piece.home = piece.module;
-  } else {
-    piece.home = library_names[static_cast<int>(function.category)];
-    // With no version, so that an upgraded library is still the same one.
-    if (piece.home.empty()) piece.home = piece.module.substr(0, piece.module.find_first_of(".-", 1));
+    return piece;
   }
-  piece.function = piece.home;
+  piece.base_name = function.kind == FunctionKind::not_sampled
+                        ? piece.module
+                        : std::string(library_names[static_cast<int>(function.category)]);
+  // With no version, so that an upgraded library is still the same one.
+  if (piece.base_name.empty()) piece.base_name = piece.module.substr(0, piece.module.find_first_of(".-", 1));
+  piece.source_function = piece.base_name;
   return piece;
 }
 
@@ -182,7 +188,8 @@ std::vector<Gathered> gather_rest(const Profile& profile) {
     const bool is_library = piece.kind == Kind::library;
     const Timing& timing = is_library ? *function.timing : *function.outside_loops;
     if (timing.times.cpu_time_s <= 0) continue;
-    const auto [entry, is_new] = index.try_emplace({piece.home, is_library ? "" : piece.module}, all.size());
+    const auto [entry, is_new] =
+        index.try_emplace({piece.source_function, is_library ? "" : piece.module}, all.size());
     if (is_new) all.push_back({std::move(piece)});
     all[entry->second].parts.push_back(&timing);
   }
@@ -193,33 +200,36 @@ void add_loop_sums(Piece& piece, std::span<const Loop* const> loops, const Profi
   std::vector<const Timing*> nests;
   double flops = 0;
   bool has_rates = true;
-  piece.source_iterations = 0;
+  SourceLoop& sums = *piece.loop;
+  sums.iterations = 0;
   for (const Loop* loop : loops) {
     const bool is_nested = loop->parent && std::ranges::count(loops, *loop->parent, &Loop::id) > 0;
     if (!is_nested) nests.push_back(&*loop->inclusive);
     has_rates &= loop->counted || loop->gflops;
     flops += loop->counted ? loop->counted->flops
                            : loop->gflops.value_or(0) * 1e9 * loop->timing->times.max_thread_time_s;
-    if (piece.source_iterations && loop->counted && loop->quality && loop->quality->elements_per_iteration) {
-      *piece.source_iterations +=
+    if (sums.iterations && loop->counted && loop->quality && loop->quality->elements_per_iteration) {
+      *sums.iterations +=
           static_cast<double>(loop->counted->iterations) * *loop->quality->elements_per_iteration;
     } else {
-      piece.source_iterations.reset();
+      sums.iterations.reset();
     }
   }
-  Loop& code = piece.code;
+  Loop& code = sums.figures;
   code.inclusive = sum_of(nests, *profile.run, profile.threads);
   code.inclusive->by_thread = std::vector<ThreadTime>();
-  code.gflops = code.gflops && has_rates ? std::optional(flops * 1e-9 / code.timing->times.max_thread_time_s)
+  code.gflops = code.gflops && has_rates ? std::optional(flops * 1e-9 / piece.timing.times.max_thread_time_s)
                                          : std::nullopt;
 }
 
 Piece off_cpu_piece(const Run& run) {
   const double seconds = std::max(0.0, run.wall_time_s - run.max_thread_cpu_time_s);
-  Piece piece{.kind = Kind::off_cpu, .function = "off the CPU", .category = Category::other};
-  piece.home = piece.function;
-  piece.code.timing = Timing{.times = {.max_thread_time_s = seconds, .wall_time_s = seconds}};
-  return piece;
+  const std::string name = "off the CPU";
+  return {.kind = Kind::off_cpu,
+          .base_name = name,
+          .source_function = name,
+          .category = Category::other,
+          .timing = {.times = {.max_thread_time_s = seconds, .wall_time_s = seconds}}};
 }
 
 /// Threads that come and go, and one that only starts the others, are not workers.
@@ -230,8 +240,7 @@ std::uint32_t count_workers(const Profile& profile) {
     const bool is_work = function.category == Category::exe || function.category == Category::math;
     if (!is_work || timing.times.coverage_pct < shared_work_coverage_pct) continue;
     const std::size_t threads = std::ranges::count_if(timing.by_thread, [&](ThreadTime time) {
-      return function.is_openmp_region() ||
-             profile.threads[time.thread].lifetime_s >= long_lived_share * profile.run->wall_time_s;
+      return function.is_openmp_region() || is_long_lived(profile.threads[time.thread], *profile.run);
     });
     workers = std::max(workers, threads);
   }
@@ -259,27 +268,22 @@ bool are_copies(const Loop& a, const Loop& b) {
          a.source->file == b.source->file && line_overlap(*a.source, *b.source) >= overlap_of_copies;
 }
 
-std::string without_region(const std::string& function) {
-  return function.substr(0, function.find(" [OpenMP region"));
+bool is_in_same_body(const Loop& a, const Loop& b) {
+  return a.function == b.function && a.source && b.source && a.source->instance == b.source->instance;
 }
 
-bool is_unnamed(std::string_view function) {
-  return function.starts_with("unnamed ") || function.starts_with("PLT stub at ") ||
-         function.starts_with("unknown code in ");
-}
-
-Digest digest_of(const Profile& profile) {
+Digest digest_of(const Profile& profile, const ReportedPlaces& reported) {
   Digest digest{.run = *profile.run,
                 .threads = profile.threads,
                 .workers = count_workers(profile),
                 .vector_bits = profile.cpu ? profile.cpu->vector_bits() : 0,
                 .warnings = profile.warnings};
   describe_build(digest, profile);
-  std::vector<Gathered> all = gather_loops(profile);
+  std::vector<Gathered> all = gather_loops(profile, reported);
   std::ranges::move(gather_rest(profile), std::back_inserter(all));
   for (auto& [piece, parts, loops] : all) {
-    piece.code.timing = sum_of(parts, *profile.run, profile.threads);
-    if (piece.kind == Kind::loop) add_loop_sums(piece, loops, profile);
+    piece.timing = sum_of(parts, *profile.run, profile.threads);
+    if (piece.loop) add_loop_sums(piece, loops, profile);
     digest.pieces.push_back(std::move(piece));
   }
   digest.pieces.push_back(off_cpu_piece(digest.run));

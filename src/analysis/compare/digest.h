@@ -24,30 +24,47 @@ struct Lines {
 
 inline bool has_users_lines(const Loop& loop) { return loop.source && !loop.source->in_library; }
 
-/// A loop of the same nest with the very same lines, so that the source cannot tell the two apart.
-enum class Namesake : std::uint8_t { none, around, within };
+/// Compilers outline and number OpenMP regions differently, so a region goes by the function that holds it.
+inline const std::string& source_function_of(const binary::SourceRange& place) {
+  return place.region_parent.empty() ? place.function : place.region_parent;
+}
+
+/// Where another loop of the nest has the very same lines, so that the source cannot tell the two apart.
+enum class SameLines : std::uint8_t { none, around, within };
+
+/// All the binary versions and inlined copies of one loop of the source.
+struct SourceLoop {
+  /// Those of its hottest version, but for `inclusive` and `gflops`, which are of all. Its `source` is what
+  /// it is matched by: see anchors.h.
+  Loop figures;
+  std::vector<LoopId> part_ids;  // The hottest version of each loop that another build has as one with it.
+  std::string called_from;       // Of a library's loop: the user's line that leads to it.
+  std::optional<Lines> function_lines;     // Unknown where its function was inlined.
+  std::optional<double> iterations;        // Of the source loop, if all versions were counted.
+  std::optional<std::size_t> parent;       // The loop around it, in Digest::pieces. It comes earlier there.
+  bool holds_inner_loops = false;          // Those that another build unrolled completely.
+  SameLines same_lines = SameLines::none;  // The loop that it holds for that reason.
+};
 
 /// One part of a run's time. No two overlap, and their times w.r.t. wall time add up to the elapsed time.
 struct Piece {
   Kind kind = Kind::loop;
-  std::string function;  // In the binary; of other kinds than loops, the piece's name.
-  std::string home;      // The function of the source, with no mark of an OpenMP region.
+  /// What it goes by from build to build: a function's base name, or a library's. Empty for code with no
+  /// symbol.
+  std::string base_name;
+  std::string source_function;  // Of a library, or the time off the CPU: its name.
   std::string module;
   std::string build;  // The module's key.
   std::string location;
-  std::string called_from;  // Of a library's loop: the user's line that leads to it.
+  std::optional<binary::SourceRange> source;  // As in the run's report.
   Category category = Category::exe;
-  std::optional<Lines> home_lines;  // Unknown where the function was inlined.
-  Loop code;                        // The times of all versions, and the other figures of the hottest.
-  std::optional<double> source_iterations;  // If all versions were counted.
-  std::optional<std::size_t> parent;        // The loop around it, in Digest::pieces. It comes earlier there.
-  bool holds_inner_loops = false;           // Those that another build unrolled completely.
-  unsigned parts = 1;  // The source loops that it stands for, where another build has them as one.
-  Namesake namesake = Namesake::none;  // The one that it holds.
+  Timing timing;
+  std::optional<SourceLoop> loop;  // For Kind::loop alone.
 
-  const Timing& timing() const { return *code.timing; }
-  bool is_innermost() const { return code.is_innermost(); }
-  bool has_users_lines() const { return compare::has_users_lines(code); }
+  /// The lines that it is matched by.
+  const std::optional<binary::SourceRange>& anchor() const { return loop ? loop->figures.source : source; }
+  bool has_users_lines() const { return anchor() && !anchor()->in_library; }
+  bool is_innermost() const { return !loop || loop->figures.is_innermost(); }
 };
 
 struct Digest {
@@ -71,16 +88,15 @@ struct Side {
   const Digest& run;
 };
 
+/// The places that a report gives the loops which were anchored elsewhere.
+using ReportedPlaces = std::map<LoopId, binary::SourceRange>;
+
 /// The profile must be of a run.
-Digest digest_of(const Profile& profile);
+Digest digest_of(const Profile& profile, const ReportedPlaces& reported = {});
 
 /// Whether two loops of one build are copies of the same source loop.
 bool are_copies(const Loop& a, const Loop& b);
-
-/// Compilers outline and number OpenMP regions differently.
-std::string without_region(const std::string& function);
-
-/// Whether its function has no symbol, and so no name that lasts from build to build.
-bool is_unnamed(std::string_view function);
+/// Whether two loops of one build are placed in the same function, or the same inlined call.
+bool is_in_same_body(const Loop& a, const Loop& b);
 
 }  // namespace loopglass::profile::compare

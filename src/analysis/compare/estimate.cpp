@@ -24,7 +24,7 @@ Estimate elapsed_time(const Run& run) { return {run.wall_time_s, elapsed_deviati
 Estimate time_of(const Piece* piece, const Run& run) {
   const double period_s = sampling_period_s(run);
   if (piece == nullptr) return {.variance = period_s * period_s};
-  const Timing& timing = piece->timing();
+  const Timing& timing = piece->timing;
   const double max_s = timing.times.max_thread_time_s;
   if (piece->kind == Kind::off_cpu) return {max_s, elapsed_time(run).variance + max_s * period_s};
   // A count of N samples has a variance of N.

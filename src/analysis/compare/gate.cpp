@@ -32,18 +32,20 @@ double time_taken_over_s(const Comparison& comparison, const Row& row, std::size
   const Piece& before = *row.piece_in(comparison.variants.front());
   const Piece& after = *row.piece_in(comparison.variants[variant]);
   if (before.build == after.build) return 0;
-  const bool has_other_work = work_likeness(before.code, after.code) < unchanged_work;
-  const auto calls = [](const Piece& loop, const Piece& other) {
-    return std::ranges::any_of(loop.code.callees, [&](const Callee& callee) {
-      return other.kind == Kind::library ? callee.category == other.category : callee.name == other.function;
-    });
+  const bool has_other_work = work_likeness(before.loop->figures, after.loop->figures) < unchanged_work;
+  const auto calls = [](const Piece& caller, const Piece& other) {
+    return caller.loop && std::ranges::any_of(caller.loop->figures.callees, [&](const Callee& callee) {
+             return other.kind == Kind::library ? callee.category == other.category
+                                                : !callee.name.empty() && callee.name == other.base_name;
+           });
   };
   double moved_s = 0;
   for (const Row& other : comparison.rows) {
     const Piece* source = other.piece_in(comparison.variants.front());
     if (source == nullptr || &other == &row) continue;
     const Piece* rest = other.piece_in(comparison.variants[variant]);
-    const bool was_fused = has_other_work && source->home == before.home && rest == nullptr;
+    const bool was_fused =
+        has_other_work && source->source_function == before.source_function && rest == nullptr;
     const bool was_inlined = calls(before, *source) && !calls(after, *source);
     const bool held_a_copy = rest != nullptr && calls(*rest, after) && !calls(*source, after);
     if (was_fused || was_inlined || held_a_copy)

@@ -86,12 +86,15 @@ double length_likeness(const binary::SourceRange& a, const binary::SourceRange& 
 bool do_similar_work(const Loop& a, const Loop& b) { return work_likeness(a, b) >= similar_work; }
 
 std::vector<Shift> likely_shifts(std::span<const Piece* const> before, std::span<const Piece* const> after) {
-  const auto has_home = [](const Piece* piece) { return piece->home_lines.has_value(); };
-  const auto old_home = std::ranges::find_if(before, has_home);
-  const auto new_home = std::ranges::find_if(after, has_home);
-  if (old_home != before.end() && new_home != after.end() && (*old_home)->home == (*new_home)->home) {
-    const std::int64_t at_start = distance((*old_home)->home_lines->first, (*new_home)->home_lines->first);
-    const std::int64_t at_end = distance((*old_home)->home_lines->last, (*new_home)->home_lines->last);
+  const auto has_lines = [](const Piece* piece) { return piece->loop && piece->loop->function_lines; };
+  const auto old_one = std::ranges::find_if(before, has_lines);
+  const auto new_one = std::ranges::find_if(after, has_lines);
+  if (old_one != before.end() && new_one != after.end() &&
+      (*old_one)->source_function == (*new_one)->source_function) {
+    const Lines from = *(*old_one)->loop->function_lines;
+    const Lines to = *(*new_one)->loop->function_lines;
+    const std::int64_t at_start = distance(from.first, to.first);
+    const std::int64_t at_end = distance(from.last, to.last);
     std::vector<Shift> shifts = {{at_start}, {at_end}};
     if (std::abs(at_start) <= line_slack || std::abs(at_end) <= line_slack) shifts.push_back({0});
     return shifts;
@@ -101,30 +104,32 @@ std::vector<Shift> likely_shifts(std::span<const Piece* const> before, std::span
   std::vector<Shift> shifts = {{0}};
   for (const auto& [a, b] :
        {std::pair(before.front(), after.front()), std::pair(before.back(), after.back())}) {
-    if (a->code.source && b->code.source && a->home == b->home)
-      shifts.push_back({distance(a->code.source->first_line, b->code.source->first_line), guess});
+    if (a->anchor() && b->anchor() && a->source_function == b->source_function)
+      shifts.push_back({distance(a->anchor()->first_line, b->anchor()->first_line), guess});
   }
   return shifts;
 }
 
-double likeness(const Piece& a, const Piece& b, std::span<const Shift> shifts, bool needs_same_work) {
-  const double share = ratio_of(a.timing().times.coverage_pct, b.timing().times.coverage_pct);
-  if (a.kind != Kind::loop) return 1 + share;
-  const bool same_build = a.build == b.build;
-  if (same_build && a.code.address == b.code.address) return 100;
-  if (same_build && !are_copies(a.code, b.code)) return 0;
+double likeness(const Piece& one, const Piece& other, std::span<const Shift> shifts, bool needs_same_work) {
+  const double share = ratio_of(one.timing.times.coverage_pct, other.timing.times.coverage_pct);
+  if (!one.loop || !other.loop) return 1 + share;
+  const Loop& a = one.loop->figures;
+  const Loop& b = other.loop->figures;
+  const bool same_build = one.build == other.build;
+  if (same_build && a.address == b.address) return 100;
+  if (same_build && !are_copies(a, b)) return 0;
 
   double place = 0;
   double length = 0;
-  if (a.code.source && b.code.source) {
+  if (a.source && b.source) {
     for (const Shift& shift : shifts)
-      place = std::max(place, shift.trust * line_overlap(*a.code.source, *b.code.source, shift.lines));
-    length = length_likeness(*a.code.source, *b.code.source);
+      place = std::max(place, shift.trust * line_overlap(*a.source, *b.source, shift.lines));
+    length = length_likeness(*a.source, *b.source);
   }
-  const double work = work_likeness(a.code, b.code).value_or(0);
+  const double work = work_likeness(a, b).value_or(0);
   const bool same_level = a.is_innermost() == b.is_innermost();
   // With no lines, a function's name and the order of its loops are most of what there is.
-  const bool has_lines = a.code.source && b.code.source;
+  const bool has_lines = a.source && b.source;
   const double least_work = needs_same_work ? same_work : has_lines ? similar_work : similar_work / 2;
   const bool by_place = place >= least_overlap && !needs_same_work;
   if (!by_place && !(same_level && work >= least_work)) return 0;

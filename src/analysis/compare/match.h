@@ -8,9 +8,9 @@
 namespace loopglass::profile::compare {
 
 /// The same code in each run; null in a run that has no sample in it.
-using Track = std::vector<const Piece*>;
+using MatchSet = std::vector<Piece*>;
 
-/// Every piece of every run is in exactly one track. The tracks point into the digests.
-std::vector<Track> match_pieces(std::span<const Digest> runs);
+/// Every piece of every run is in exactly one set. The sets point into the digests.
+std::vector<MatchSet> match_pieces(std::span<Digest> runs);
 
 }  // namespace loopglass::profile::compare

@@ -39,8 +39,8 @@ bool is_vectorized(const Quality& quality) {
 }
 
 Finding vectorization(Side before, Side after) {
-  const Quality& a = *before.piece.code.quality;
-  const Quality& b = *after.piece.code.quality;
+  const Quality& a = *before.piece.loop->figures.quality;
+  const Quality& b = *after.piece.loop->figures.quality;
   if (!is_vectorized(a) || !is_vectorized(b))
     return toggled(!is_vectorized(a), !is_vectorized(b), "no longer vectorized", "now vectorized");
   const double old_bits = a.vector_length_use_pct.value_or(0) * before.run.vector_bits;
@@ -50,15 +50,16 @@ Finding vectorization(Side before, Side after) {
 
 Finding calls(Side before, Side after) {
   const auto only_in = [](const Piece& piece, const Piece& other) -> const Callee* {
-    const auto found = std::ranges::find_if(piece.code.callees, [&](const Callee& callee) {
-      return callee.calls_per_iteration >= 0.1 && !is_unnamed(callee.name) &&
-             std::ranges::find(other.code.callees, callee.name, &Callee::name) == other.code.callees.end();
+    const auto found = std::ranges::find_if(piece.loop->figures.callees, [&](const Callee& callee) {
+      return callee.calls_per_iteration >= 0.1 && !callee.name.empty() &&
+             std::ranges::find(other.loop->figures.callees, callee.name, &Callee::name) ==
+                 other.loop->figures.callees.end();
     });
-    return found == piece.code.callees.end() ? nullptr : &*found;
+    return found == piece.loop->figures.callees.end() ? nullptr : &*found;
   };
   // A loop's own time leaves out its callees, so inlining one adds to it.
   if (const Callee* gone = only_in(before.piece, after.piece)) {
-    const bool grew = after.piece.timing().times.cpu_time_s > before.piece.timing().times.cpu_time_s;
+    const bool grew = after.piece.timing.times.cpu_time_s > before.piece.timing.times.cpu_time_s;
     return Reason{(grew ? "now holds the time of " : "no longer calls ") + gone->name, grew};
   }
   if (const Callee* added = only_in(after.piece, before.piece))
@@ -68,9 +69,11 @@ Finding calls(Side before, Side after) {
 
 Finding line_use(Side before, Side after) {
   const auto use = [](Side side) {
-    return side.piece.code.observed ? side.piece.code.observed->cache_line_use_pct : std::nullopt;
+    return side.piece.loop->figures.observed ? side.piece.loop->figures.observed->cache_line_use_pct
+                                             : std::nullopt;
   };
-  const bool fits_l1 = before.piece.code.data_level == "L1" && after.piece.code.data_level == "L1";
+  const bool fits_l1 =
+      before.piece.loop->figures.data_level == "L1" && after.piece.loop->figures.data_level == "L1";
   if (fits_l1 || !use(before) || !use(after) || std::abs(*use(before) - *use(after)) < 25)
     return std::nullopt;
   return Reason{fmt::format("uses {:.0f}% of each cache line (was {:.0f}%)", *use(after), *use(before)),
@@ -78,16 +81,16 @@ Finding line_use(Side before, Side after) {
 }
 
 Finding iterations(Side before, Side after) {
-  const std::optional<double> a = before.piece.source_iterations;
-  const std::optional<double> b = after.piece.source_iterations;
+  const std::optional<double> a = before.piece.loop->iterations;
+  const std::optional<double> b = after.piece.loop->iterations;
   if (!(a > 0.0 && b > 0.0) || !differ_notably(*a, *b)) return std::nullopt;
   if (b > a) return Reason{figure(*b / *a) + " times the iterations", true};
   return Reason{figure(*a / *b) + " times fewer iterations"};
 }
 
 Finding threads(Side before, Side after) {
-  const std::uint32_t a = std::min(before.piece.timing().threads, before.run.workers);
-  const std::uint32_t b = std::min(after.piece.timing().threads, after.run.workers);
+  const std::uint32_t a = std::min(before.piece.timing.threads, before.run.workers);
+  const std::uint32_t b = std::min(after.piece.timing.threads, after.run.workers);
   if (!differ_notably(a, b) || (before.run.workers == after.run.workers && std::min(a, b) > 1))
     return std::nullopt;
   return Reason{fmt::format("on {} (was {})", counted_noun(b, "thread"), a), b < a};
@@ -95,7 +98,7 @@ Finding threads(Side before, Side after) {
 
 Finding balance(Side before, Side after) {
   const auto imbalance = [](Side side) {
-    const Timing& timing = side.piece.timing();
+    const Timing& timing = side.piece.timing;
     return timing.imbalance_is_noise ? 1 : timing.speedup_if_balanced.value_or(1);
   };
   if (!differ_notably(imbalance(before), imbalance(after))) return std::nullopt;
@@ -104,10 +107,10 @@ Finding balance(Side before, Side after) {
 }
 
 Finding data_level(Side before, Side after) {
-  const auto& a = before.piece.code.data_level;
-  const auto& b = after.piece.code.data_level;
+  const auto& a = before.piece.loop->figures.data_level;
+  const auto& b = after.piece.loop->figures.data_level;
   const auto footprint = [](Side side) {
-    const auto& observed = side.piece.code.observed;
+    const auto& observed = side.piece.loop->figures.observed;
     return observed && !observed->footprint_is_partial ? observed->footprint_bytes.value_or(0) : 0;
   };
   // Footprints are estimates, so one near a cache's size falls on either side by chance.
@@ -118,7 +121,7 @@ Finding data_level(Side before, Side after) {
 
 Finding instructions(Side before, Side after) {
   const auto per_element = [](Side side) {
-    const Quality& quality = *side.piece.code.quality;
+    const Quality& quality = *side.piece.loop->figures.quality;
     return quality.elements_per_iteration > 0.0 ? quality.instructions / *quality.elements_per_iteration : 0;
   };
   const double a = per_element(before);
@@ -128,8 +131,8 @@ Finding instructions(Side before, Side after) {
 }
 
 Finding cycles(Side before, Side after) {
-  const Quality& a = *before.piece.code.quality;
-  const Quality& b = *after.piece.code.quality;
+  const Quality& a = *before.piece.loop->figures.quality;
+  const Quality& b = *after.piece.loop->figures.quality;
   if (a.elements_per_iteration != b.elements_per_iteration || !differ_notably(a.cycles, b.cycles))
     return std::nullopt;
   return Reason{fmt::format("{} predicted cycles an iteration (was {})", figure(b.cycles), figure(a.cycles)),
@@ -161,14 +164,18 @@ constexpr Finding (*last_resorts[])(Side, Side) = {instructions, cycles};
 std::vector<std::string> reasons_for(Side before, Side after, int direction) {
   if (before.piece.kind == Kind::off_cpu && direction != 0)
     return {direction > 0 ? "more waiting" : "less waiting"};
+  if (!before.piece.loop) return {};
   // The figures of one part do not compare with those of the whole.
-  if (before.piece.parts < after.piece.parts) return {fmt::format("split into {} loops", after.piece.parts)};
-  if (before.piece.parts > after.piece.parts) return {fmt::format("fused from {} loops", before.piece.parts)};
+  const std::size_t parts_before = before.piece.loop->part_ids.size();
+  const std::size_t parts_after = after.piece.loop->part_ids.size();
+  if (parts_before < parts_after) return {fmt::format("split into {} loops", parts_after)};
+  if (parts_before > parts_after) return {fmt::format("fused from {} loops", parts_before)};
   // The figures of an outer loop's own blocks do not compare with those of a whole nest.
-  if (before.piece.holds_inner_loops != after.piece.holds_inner_loops)
-    return {before.piece.holds_inner_loops ? "inner loops now unrolled" : "inner loops no longer unrolled"};
-  const auto& a = before.piece.code.quality;
-  const auto& b = after.piece.code.quality;
+  if (before.piece.loop->holds_inner_loops != after.piece.loop->holds_inner_loops)
+    return {before.piece.loop->holds_inner_loops ? "inner loops now unrolled"
+                                                 : "inner loops no longer unrolled"};
+  const auto& a = before.piece.loop->figures.quality;
+  const auto& b = after.piece.loop->figures.quality;
   const bool same_build = before.piece.build == after.piece.build;
   const bool code_differs = a && b && !same_build;
   std::vector<std::string> phrases;
@@ -181,7 +188,7 @@ std::vector<std::string> reasons_for(Side before, Side after, int direction) {
     for (const Trait& trait : traits)
       add(toggled(trait.holds(*a), trait.holds(*b), trait.gained, trait.lost));
   }
-  if (direction == 0 || before.piece.kind != Kind::loop) return phrases;
+  if (direction == 0) return phrases;
   for (const auto rule : run_rules) add(rule(before, after));
   for (const auto rule : last_resorts) {
     if (code_differs && phrases.empty()) add(rule(before, after));

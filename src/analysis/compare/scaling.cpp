@@ -32,7 +32,7 @@ Estimate scaled(Estimate time, double factor) {
 std::string limit_of(const Piece& piece, std::uint32_t workers, double time_s, double ideal_s) {
   if (piece.kind == Kind::off_cpu) return "asleep, or waiting for a CPU";
   if (is_waiting(piece.category)) return "waiting, and the runtime's own work";
-  const Timing& timing = piece.timing();
+  const Timing& timing = piece.timing;
   const double idle = std::max(1.0, static_cast<double>(workers) / std::max(timing.threads, 1U));
   const double imbalance = timing.imbalance_is_noise ? 1 : timing.speedup_if_balanced.value_or(1);
   if (ideal_s == 0) return "has no time with the fewest threads";

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/profile/team.h"
 #include "support/text.h"
 
 namespace loopglass::profile::compare {
@@ -78,7 +79,7 @@ std::vector<std::string> differences(const Digest& first, const Digest& other) {
   return found;
 }
 
-/// Runs that are named after folders of one name get their paths, and other namesakes a number.
+/// Runs that are named after folders of one name get their paths, and others that share a name a number.
 void make_names_distinct(std::vector<Digest>& runs) {
   std::map<std::string, std::size_t> uses;
   for (const Digest& digest : runs) ++uses[digest.run.name];
@@ -92,17 +93,10 @@ void make_names_distinct(std::vector<Digest>& runs) {
 }
 
 std::optional<std::string> crowding(const Digest& digest) {
-  const Run& run = digest.run;
-  if (run.hosts.empty()) return std::nullopt;
-  const experiment::Host& host = run.hosts.front();
-  const std::size_t for_each_recorder =
-      run.header.rank ? digest.workers / std::max(run.ranks, 1U) : digest.workers;
-  const std::size_t for_each_node = digest.workers / run.hosts.size();
-  const bool is_confined = host.allowed_cpus > 0 && for_each_recorder > host.allowed_cpus;
-  if (!is_confined && (host.logical_cpus == 0 || for_each_node <= host.logical_cpus)) return std::nullopt;
-  return fmt::format("{} threads had to share {}, so they waited for each other.",
-                     is_confined ? for_each_recorder : for_each_node,
-                     counted_noun(is_confined ? host.allowed_cpus : host.logical_cpus, "CPU"));
+  const std::optional<Oversubscription> found = find_oversubscription(digest.run, digest.threads);
+  if (!found) return std::nullopt;
+  return fmt::format("{} threads had to share {}, so they waited for each other.", found->threads,
+                     counted_noun(found->cpus, "CPU"));
 }
 
 bool repeats(const Digest& a, const Digest& b) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "support/text.h"
 
 namespace loopglass::profile {
@@ -35,6 +37,21 @@ std::vector<LinkAddress> addresses_of(const FunctionCode& code, const Loop& loop
       addresses.push_back(instruction.address);
   }
   return addresses;
+}
+
+std::optional<binary::SourceRange> place_loop(const FunctionCode& code, const Loop& loop,
+                                              const binary::LibraryFolders& libraries) {
+  const flow::Graph& graph = code.flow.graph;
+  const flow::Loop& found = code.flow.forest.loops[loop.flow_loop];
+  const auto is_inside = [&](flow::BlockId block) { return std::ranges::binary_search(found.blocks, block); };
+  std::vector<LinkAddress> exit_tests;
+  for (const flow::BlockId block : found.own_blocks) {
+    const isa::Instruction& last = graph.last_instruction_of(block);
+    if (last.control == isa::Control::branch &&
+        !std::ranges::all_of(graph.blocks[block].successors, is_inside))
+      exit_tests.push_back(last.address);
+  }
+  return binary::place_code(*code.module->debug, addresses_of(code, loop), libraries, exit_tests);
 }
 
 bool is_library_code(const Profile& profile, const Function& function, const Figures& figures) {

@@ -21,4 +21,8 @@ bool is_library_code(const Profile& profile, const Function& function, const Fig
 /// Of all its instructions, with those of its nested loops.
 std::vector<LinkAddress> addresses_of(const FunctionCode& code, const Loop& loop);
 
+/// Where the user wrote it. Every command places a loop by this.
+std::optional<binary::SourceRange> place_loop(const FunctionCode& code, const Loop& loop,
+                                              const binary::LibraryFolders& libraries);
+
 }  // namespace loopglass::profile

@@ -57,7 +57,7 @@ void assess_loops(Draft& draft, const observed::Evidence& evidence,
   facts.reserve(draft.loops.size());
   for (PendingLoop& loop : draft.loops) {
     if (draft.function.unit) {
-      loop.source = binary::place_code(*code.module->debug, addresses_of(code, loop), libraries);
+      loop.source = place_loop(code, loop, libraries);
     }
     auto [quality, observed] = quality::assess_loop(subject, loop.flow_loop);
     loop.quality = std::move(quality);

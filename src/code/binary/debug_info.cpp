@@ -71,6 +71,7 @@ std::vector<Frame> DebugInfo::frames_at(LinkAddress address) const {
              .line = place.line,
              .instance = index + std::uint64_t{1},
              .is_lambda = scope.is_lambda != 0,
+             .is_openmp_region = scope.is_region != 0,
              .home = tables.texts[scope.home],
              .build_directory = tables.texts[scope.build_directory]};
     place = scope.call;

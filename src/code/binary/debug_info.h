@@ -32,6 +32,7 @@ struct Frame {
   std::uint32_t line = 0;      // 0 where the compiler gave none.
   std::uint64_t instance = 0;  // Tells apart two inlined copies of one function.
   bool is_lambda = false;
+  bool is_openmp_region = false;
   std::string_view home;  // The named function that holds its text: "sweep" for its lambdas and regions.
   std::string_view build_directory;  // Where it was compiled.
 };

@@ -26,7 +26,8 @@ struct DebugTables {
     Text function = 0;
     Text home = 0;
     Text build_directory = 0;
-    std::uint32_t is_lambda = 0;
+    std::uint16_t is_lambda = 0;
+    std::uint16_t is_region = 0;
   };
   /// Holds from its address to the next row's.
   struct Row {

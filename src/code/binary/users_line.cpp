@@ -75,6 +75,23 @@ std::uint64_t shared_instance(const std::vector<Chain>& chains) {
   return most_common(counts);
 }
 
+/// A callee cannot end its caller's loop but by throwing, so a loop lies no deeper than its least inlined
+/// exit test, however much of its body is one inlined call.
+std::uint64_t statement_instance(const std::vector<Chain>& chains, std::vector<Chain> exit_tests) {
+  const std::uint64_t shared = shared_instance(chains);
+  std::erase_if(exit_tests, [](const Chain& test) { return test.back().frame.line == 0; });
+  const auto passes = [](const Chain& chain, std::uint64_t instance) {
+    return std::ranges::any_of(chain, [&](const Level& level) { return level.frame.instance == instance; });
+  };
+  const auto body = std::ranges::find_if(chains, [&](const Chain& chain) { return passes(chain, shared); });
+  std::uint64_t instance = shared;
+  for (const Chain& test : exit_tests) {
+    const std::uint64_t own = test.back().frame.instance;
+    if (passes(*body, own)) instance = std::min(instance, own);
+  }
+  return instance;
+}
+
 /// The chains that pass through `instance`, from there on.
 std::vector<Chain> chains_from(std::vector<Chain> chains, std::uint64_t instance) {
   for (Chain& chain : chains)
@@ -139,7 +156,7 @@ void drop_strays(std::vector<std::pair<std::uint32_t, std::size_t>>& lines, std:
   lines.erase(lines.begin(), lines.begin() + first_kept);
 }
 
-std::optional<SourceRange> range_of(const std::vector<Chain>& chains, bool in_library) {
+std::optional<SourceRange> range_of_all(const std::vector<Chain>& chains, bool in_library) {
   const auto [frame, counts] = lines_of(chains);
   if (counts.empty() || frame.file.empty()) return std::nullopt;
   std::vector<std::pair<std::uint32_t, std::size_t>> lines(counts.begin(), counts.end());
@@ -148,12 +165,11 @@ std::optional<SourceRange> range_of(const std::vector<Chain>& chains, bool in_li
     drop_strays(lines, chains.size());
     std::ranges::reverse(lines);
   }
-  return SourceRange{.file = std::string(frame.file),
-                     .first_line = lines.back().first,
-                     .last_line = lines.front().first,
-                     .function = std::string(frame.function),
-                     .instance = frame.instance,
-                     .in_library = in_library};
+  SourceRange range = range_of(frame);
+  range.first_line = lines.back().first;
+  range.last_line = lines.front().first;
+  range.in_library = in_library;
+  return range;
 }
 
 /// The library's lines, if one inlined call holds nearly all of the `instructions`.
@@ -162,22 +178,33 @@ std::shared_ptr<const SourceRange> inlined_call(std::vector<Chain> library, std:
   const std::uint64_t instance = shared_instance(library);
   library = chains_from(std::move(library), instance);
   if (100 * library.size() < inlined_call_pct * instructions) return nullptr;
-  const std::optional<SourceRange> range = range_of(library, true);
+  const std::optional<SourceRange> range = range_of_all(library, true);
   return range ? std::make_shared<const SourceRange>(*range) : nullptr;
 }
 
 }  // namespace
 
+SourceRange range_of(const Frame& frame) {
+  return {.file = std::string(frame.file),
+          .first_line = frame.line,
+          .last_line = frame.line,
+          .function = std::string(frame.function),
+          .instance = frame.instance,
+          .region_parent = std::string(frame.is_openmp_region ? frame.home : "")};
+}
+
 std::optional<SourceRange> place_code(const DebugInfo& debug, std::span<const LinkAddress> addresses,
-                                      const LibraryFolders& libraries) {
+                                      const LibraryFolders& libraries,
+                                      std::span<const LinkAddress> exit_tests) {
   Chains all = chains_at(debug, addresses, libraries);
   const bool in_library = all.users.empty();
   std::vector<Chain> chains = std::exchange(in_library ? all.library : all.users, {});
   if (chains.empty()) return std::nullopt;
   std::optional<SourceRange> place;
-  for (std::optional next = shared_instance(chains); next; next = driven_lambda(chains)) {
+  const std::uint64_t statement = statement_instance(chains, chains_at(debug, exit_tests, libraries).users);
+  for (std::optional next = statement; next; next = driven_lambda(chains)) {
     chains = chains_from(std::move(chains), *next);
-    if (std::optional<SourceRange> range = range_of(chains, in_library)) place = std::move(range);
+    if (std::optional<SourceRange> range = range_of_all(chains, in_library)) place = std::move(range);
   }
   if (place && !in_library && place->first_line == place->last_line)
     place->inlined_from = inlined_call(std::move(all.library), addresses.size());

@@ -30,14 +30,20 @@ struct SourceRange {
   bool in_library = false;     // No frame of the user's was left.
   /// Where a library wrote the code, if the user wrote only the call that was inlined.
   std::shared_ptr<const SourceRange> inlined_from;
+  std::string region_parent;  // If `function` is an OpenMP region, the function that holds its text.
 };
+
+/// The one line of a frame.
+SourceRange range_of(const Frame& frame);
 
 /// The share of the lines that either spans which both do, once `a` has moved down by `shift`.
 double line_overlap(const SourceRange& a, const SourceRange& b, std::int64_t shift = 0);
 
 /// Where the user wrote the code whose instructions are at `addresses`: a loop's, or a function's.
+/// `exit_tests` are the branches that leave a loop, which show whose statement it is.
 std::optional<SourceRange> place_code(const DebugInfo& debug, std::span<const LinkAddress> addresses,
-                                      const LibraryFolders& libraries);
+                                      const LibraryFolders& libraries,
+                                      std::span<const LinkAddress> exit_tests = {});
 
 /// The deepest frame of one instruction that is in the user's code.
 std::optional<Frame> users_frame(const DebugInfo& debug, LinkAddress address,

@@ -53,13 +53,10 @@ std::vector<Column<Row>> row_columns() {
   piece.add("kind", "Kind", Unit::text,
             "loop, function, library, or off_cpu for the time that no thread computed.",
             [](const Piece& of) { return name_of(of.kind); });
-  piece.add("function", "Function", Unit::text, "The function whose text holds it.", &Piece::home);
+  piece.add("function", "Function", Unit::text, "The function whose text holds it.", &Piece::source_function);
   piece.add("module", "Module", Unit::text, "The executable or library, in the first run that has it.",
             &Piece::module);
-  const auto source =
-      piece.within("", &Piece::code).narrow<SourceRange>("source.", [](const profile::Loop& code) {
-        return code.source ? &*code.source : nullptr;
-      });
+  const auto source = piece.within("source.", &Piece::source);
   source.add("file", "Source file", Unit::text, "Its file, in the first run that has it.",
              &SourceRange::file);
   source.add("first_line", "First line", Unit::id, "Its first line in that run.", &SourceRange::first_line);
@@ -72,6 +69,14 @@ std::vector<Column<Row>> row_columns() {
   return columns;
 }
 
+/// A column reads either the piece's own times, or a figure that only a loop has.
+Value read_borrowed(const std::function<Value(const profile::Loop&)>& read, const Piece& piece) {
+  profile::Loop times;
+  times.timing = piece.timing;
+  const Value value = read(times);
+  return std::holds_alternative<std::monostate>(value) && piece.loop ? read(piece.loop->figures) : value;
+}
+
 void add_events(const ColumnGroup<Side, Side>& side, const Comparison& comparison) {
   std::set<std::string> events;
   for (const Digest& digest : comparison.runs())
@@ -81,7 +86,7 @@ void add_events(const ColumnGroup<Side, Side>& side, const Comparison& compariso
              "Occurrences of this event, estimated by sampling.", [event](const Side& of) {
                const std::vector<std::string>& names = of.run.run.events;
                const std::size_t index = std::ranges::find(names, event) - names.begin();
-               const std::vector<profile::EventCount>& counts = of.piece.timing().events;
+               const std::vector<profile::EventCount>& counts = of.piece.timing.events;
                return index < counts.size() ? to_value(counts[index].occurrences) : Value();
              });
   }
@@ -91,19 +96,19 @@ std::vector<Column<Side>> run_columns(const Comparison& comparison) {
   std::vector<Column<Side>> columns;
   const auto side = group_of<Side>(columns);
   side.add("time_s", "Max time over threads", Unit::seconds, "The longest time that one thread spent here.",
-           [](const Side& of) { return of.piece.timing().times.max_thread_time_s; });
+           [](const Side& of) { return of.piece.timing.times.max_thread_time_s; });
   side.add("cpu_time_s", "CPU time", Unit::seconds, "The time of all threads here.",
-           [](const Side& of) { return of.piece.timing().times.cpu_time_s; });
+           [](const Side& of) { return of.piece.timing.times.cpu_time_s; });
   side.add("location", "Location", Unit::text, "Its file and lines in that run, or else its module.",
            [](const Side& of) { return of.piece.location; });
   side.add("loop_id", "Loop", Unit::id, "The number of its hottest version in that run's report.",
-           [](const Side& of) { return of.piece.kind == Kind::loop ? to_value(of.piece.code.id) : Value(); });
+           [](const Side& of) { return of.piece.loop ? to_value(of.piece.loop->figures.id) : Value(); });
   static const Report blank;
   const std::vector<Column<profile::Loop>> of_loops = loop_columns(blank);
   for (const std::string_view key : borrowed_keys) {
     const Column<profile::Loop>& column = *std::ranges::find(of_loops, key, &Column<profile::Loop>::key);
     side.add(key, column.title, column.unit, column.help,
-             [read = column.value](const Side& of) { return read(of.piece.code); });
+             [read = column.value](const Side& of) { return read_borrowed(read, of.piece); });
   }
   add_events(side, comparison);
   return columns;

@@ -21,7 +21,7 @@ Json row_json(const Comparison& comparison, const Columns& columns, std::size_t 
   const Row& row = comparison.rows[id];
   Json json = {{"id", id}};
   for (const auto& column : columns.once) slot(json, column.key) = to_json(column.value(row));
-  if (!row.piece().code.source) json["source"] = nullptr;
+  if (!row.piece().source) json["source"] = nullptr;
   if (!row.of_all) json["repeats"] = nullptr;
   json["events"] = Json::object();
   for (const auto& column : columns.by_run) {

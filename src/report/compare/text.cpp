@@ -137,7 +137,7 @@ void print_limits(Terminal& terminal, const Comparison& comparison) {
 bool is_notable(const Row& row) {
   return std::ranges::any_of(row.pieces, [](const Piece* piece) {
     return piece != nullptr &&
-           (piece->kind == Kind::off_cpu || piece->timing().times.coverage_pct >= notable_pct);
+           (piece->kind == Kind::off_cpu || piece->timing.times.coverage_pct >= notable_pct);
   });
 }
 

@@ -40,10 +40,12 @@ std::string_view name_of(Change change) {
 }
 
 std::string title_of(const Piece& piece) {
-  if (!piece.called_from.empty())
-    return fmt::format("{} (from {}) in {}", piece.location, piece.called_from, piece.home);
-  if (piece.kind == Kind::loop) return fmt::format("{} in {}", piece.location, piece.home);
-  return piece.kind == Kind::function ? piece.home + ", outside loops" : piece.home;
+  if (piece.loop) {
+    const std::string& caller = piece.loop->called_from;
+    return fmt::format("{}{} in {}", piece.location, caller.empty() ? "" : " (from " + caller + ")",
+                       piece.source_function);
+  }
+  return piece.kind == Kind::function ? piece.source_function + ", outside loops" : piece.source_function;
 }
 
 std::string summary_of(const Outcome& outcome) {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <random>
 
+#include "analysis/compare/anchors.h"
 #include "analysis/compare/comparison.h"
-#include "analysis/compare/placement.h"
 #include "analysis/profile/timing.h"
 
 namespace loopglass::profile::compare {
@@ -31,6 +31,7 @@ struct Sketch {
   bool is_loop = true;
   std::string file;             // Empty: the run's.
   std::uint32_t call_line = 0;  // In the function that it is inlined into.
+  bool has_symbol = true;
 };
 
 struct Setting {
@@ -80,6 +81,7 @@ Loop loop_of(const Sketch& sketch, const Setting& setting, const Profile& profil
 Profile profile_of(const std::vector<Sketch>& sketches, const Setting& setting) {
   Profile profile{.run = Run{.name = setting.given_name.empty() ? "run" : setting.given_name,
                              .command = {"app"},
+                             .hosts = {{}},
                              .exit_status = 0,
                              .complete = true,
                              .sampling_hz = 1000,
@@ -100,6 +102,7 @@ Profile profile_of(const std::vector<Sketch>& sketches, const Setting& setting) 
     if (profile.functions.empty() || profile.functions.back().name != name) {
       Function& added = profile.functions.emplace_back();
       added.name = name;
+      if (sketch.has_symbol) added.base_name = name;
       added.category = sketch.category;
       added.timing = added.outside_loops = Timing();
       if (setting.function_lines.first > 0)
@@ -178,11 +181,13 @@ TEST(CompareMatching, AddsUpVersionsAndInlinedCopiesThreadByThread) {
 }
 
 TEST(CompareMatching, PairsStrippedLoopsByOrderAndWork) {
-  const Digest before = run_of({{"unnamed at 0x10", {}, {0.1F}, 1}, {"unnamed at 0x80", {}, {0.2F}, 1, 2}});
-  const Digest after = run_of({{"unnamed at 0x10", {}, {0.4F}, 9},
-                               {"unnamed at 0x90", {}, {0.2F}, 1, 0, 4},
-                               {"unnamed at 0xf0", {}, {0.1F}, 1, 2}},
-                              {"b"});
+  const auto stripped = [](std::vector<Sketch> sketches, const Setting& setting) {
+    for (Sketch& sketch : sketches) sketch.has_symbol = false;
+    return run_of(sketches, setting);
+  };
+  const Digest before = stripped({{"0x10", {}, {0.1F}, 1}, {"0x80", {}, {0.2F}, 1, 2}}, {});
+  const Digest after =
+      stripped({{"0x10", {}, {0.4F}, 9}, {"0x90", {}, {0.2F}, 1, 0, 4}, {"0xf0", {}, {0.1F}, 1, 2}}, {"b"});
   EXPECT_EQ(pairs_of(before, after), (Pairs{{0, 400}, {100, 200}, {200, 100}}));
 }
 
@@ -244,7 +249,7 @@ TEST(CompareMatching, ALibrarysLoopNamesTheUsersCall) {
   Profile profile = profile_of({{"gemm", {700, 720}, {1}}}, {});
   profile.loops.front().source->in_library = true;
   profile.loops.front().called_from = {{.file = "/src/main.c", .line = 12}};
-  EXPECT_EQ(digest_of(profile).pieces.front().called_from, "main.c:12");
+  EXPECT_EQ(digest_of(profile).pieces.front().loop->called_from, "main.c:12");
 }
 
 TEST(CompareMatching, TheLoopsThatALibraryMakesOfOneStatementAreOne) {
@@ -263,7 +268,7 @@ TEST(CompareSplits, ALoopThatOneRepeatMissedIsNoPart) {
   const Digest seen = run_of({{"f", {10, 12}, {0.5F}, 4}, {"f", {13, 15}, {0.001F}, 2}});
   const Digest edited = run_of({{"f", {10, 12}, {0.3F}, 2}, {"f", {13, 15}, {0.001F}, 2}}, {"b"});
   const Comparison comparison = compare_runs({missed, seen, edited}, {});
-  EXPECT_EQ(comparison.rows.front().pieces[2]->parts, 1U);
+  EXPECT_EQ(comparison.rows.front().pieces[2]->loop->part_ids.size(), 1U);
 }
 
 TEST(CompareMatching, NestedLoopsOnTheSameLinesAreOne) {
@@ -313,11 +318,11 @@ Sketch in_callee(const std::string& callee, const std::string& caller, std::uint
           .call_line = line};
 }
 
-/// Of two builds, once they agree on their places.
-Pairs placed_pairs_of(const std::vector<Sketch>& before, const std::vector<Sketch>& after) {
-  std::vector<PlacedRun> runs;
+/// Two builds, once they agree on their anchors.
+std::array<Digest, 2> anchored_runs_of(const std::vector<Sketch>& before, const std::vector<Sketch>& after) {
+  std::vector<AnchoredRun> runs;
   for (const std::vector<Sketch>* sketches : {&before, &after}) {
-    PlacedRun run{profile_of(*sketches, {runs.empty() ? "a" : "b"})};
+    AnchoredRun run{profile_of(*sketches, {runs.empty() ? "a" : "b"})};
     for (LoopId id = 0; const Sketch& sketch : *sketches) {
       if (sketch.call_line > 0)
         run.calls[id] = {{"/src/a.c", sketch.call_line, sketch.call_line, sketch.inlined_into}};
@@ -325,8 +330,21 @@ Pairs placed_pairs_of(const std::vector<Sketch>& before, const std::vector<Sketc
     }
     runs.push_back(std::move(run));
   }
-  agree_on_places(runs);
-  return pairs_of(digest_of(runs[0].profile), digest_of(runs[1].profile));
+  anchor_at_calls(runs);
+  return {digest_of(runs[0].profile, runs[0].reported), digest_of(runs[1].profile, runs[1].reported)};
+}
+
+Pairs placed_pairs_of(const std::vector<Sketch>& before, const std::vector<Sketch>& after) {
+  const auto [old_run, new_run] = anchored_runs_of(before, after);
+  return pairs_of(old_run, new_run);
+}
+
+TEST(ComparePlaces, AnAnchoredLoopIsShownWhereItsReportPlacesIt) {
+  const auto [before, after] =
+      anchored_runs_of({{"f", {10, 10}, {0.1F}, 3}}, {in_callee("body", "f", 11, 0.3F)});
+  const Comparison comparison = compare_runs({before, after}, {});
+  EXPECT_EQ(comparison.rows.front().pieces[0]->location, "a.c:10");
+  EXPECT_EQ(comparison.rows.front().pieces[1]->location, "a.h:70-79");
 }
 
 TEST(ComparePlaces, TwoLoopsThatSlipIntoOneCalleeKeepTheirOwnPartners) {
@@ -380,7 +398,7 @@ RC_GTEST_PROP(CompareMatching, ThePartsOfEveryRunAddUpToItsElapsedTime, (unsigne
   for (std::size_t run = 0; run < runs.size(); ++run) {
     double sum_s = 0;
     for (const Row& row : comparison.rows)
-      sum_s += row.pieces[run] != nullptr ? row.pieces[run]->timing().times.wall_time_s : 0;
+      sum_s += row.pieces[run] != nullptr ? row.pieces[run]->timing.times.wall_time_s : 0;
     RC_ASSERT(std::abs(sum_s - runs[run].run.wall_time_s) < 1e-4);
   }
 }

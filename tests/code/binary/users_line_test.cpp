@@ -74,11 +74,23 @@ std::string place_of(const Scratch& scratch, const Module& module, std::string_v
   const DebugInfo debug(module, all_functions(module));
   const std::vector<LinkAddress> loop =
       inner_loop(disassemble(scratch, module, function_named(module, name)));
-  const std::optional<SourceRange> place = place_code(debug, loop, {});
+  const std::optional<SourceRange> place = place_code(debug, loop, {}, std::span(loop).last(1));
   if (!place) return "nowhere";
   return fmt::format("{}:{}-{} {}{}", std::filesystem::path(place->file).filename().string(),
                      place->first_line, place->last_line, place->function,
                      place->in_library ? " (library)" : "");
+}
+
+TEST(UsersLineOfALoop, IsItsOwnStatementThoughAnInlinedCallIsNearlyAllOfIt) {
+  const Scratch scratch;
+  const Module module(scratch.build("gcc -O2 -g -shared -fPIC", "p.c", R"(#define TEN(x) x x x x x x x x x x
+static inline void body(volatile long* a) {
+  TEN(TEN(*a = 1;))
+}
+void sweep(long* a, long n) {
+  for (long i = 0; i < n; ++i) body(a + i);
+})"));
+  EXPECT_EQ(place_of(scratch, module, "sweep"), "p.c:6-6 sweep");
 }
 
 class UsersLine : public ::testing::TestWithParam<const char*> {

@@ -167,6 +167,7 @@ class Extractor {
     scope.function = intern(name.text);
     scope.home = intern(name.home);
     scope.is_lambda = name.is_lambda;
+    scope.is_region = name.is_region;
     scope.build_directory = intern(unit.directory);
     tables_.scopes.push_back(scope);
     return tables_.scopes.size() - 1;

@@ -1,5 +1,5 @@
 /* Two loops that inline one function, and whose steps the arguments set, in millions. -DEDITED gives the
- * second enough work of its own that a report places it at its own lines. */
+ * second some work of its own, so that less than 90% of it is the inlined function. */
 #include <stdio.h>
 #include <stdlib.h>
 

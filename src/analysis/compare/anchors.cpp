@@ -1,10 +1,10 @@
-#include "analysis/compare/placement.h"
+#include "analysis/compare/anchors.h"
 
 #include <algorithm>
 #include <set>
 
 #include "analysis/compare/likeness.h"
-#include "analysis/compare/statement.h"
+#include "analysis/profile/places.h"
 
 namespace loopglass::profile::compare {
 namespace {
@@ -14,14 +14,28 @@ using binary::SourceRange;
 /// The main version of a source loop of the user's.
 bool is_source_loop(const Loop& loop) { return loop.id == loop.source_loop && has_users_lines(loop); }
 
-bool is_in_same_body(const Loop& a, const Loop& b) {
-  return a.function == b.function && a.source && b.source && a.source->instance == b.source->instance;
+std::vector<SourceRange> calls_above(const FunctionCode& code, const Loop& loop,
+                                     const binary::LibraryFolders& libraries) {
+  std::vector<SourceRange> calls;
+  for (const LinkAddress address : addresses_of(code, loop)) {
+    const std::vector<binary::Frame> frames = code.module->debug->frames_at(address);
+    const auto own = std::ranges::find(frames, loop.source->instance, &binary::Frame::instance);
+    if (own == frames.end()) continue;
+    for (const binary::Frame& frame : std::span(own + 1, frames.end())) {
+      if (frame.line > 0 && !libraries.contains(frame)) calls.push_back(binary::range_of(frame));
+    }
+    break;
+  }
+  return calls;
 }
 
-/// Moves a source loop. Versions of it that had that place all along join it.
-void move_loop(Profile& profile, const Loop& main, const SourceRange& place) {
+/// Anchors a source loop at `place`. Versions of it that had that place all along join it.
+void anchor_loop(AnchoredRun& run, const Loop& main, const SourceRange& place) {
+  Profile& profile = run.profile;
   for (Loop& loop : profile.loops) {
-    if (loop.source_loop == main.id) loop.source = place;
+    if (loop.source_loop != main.id) continue;
+    if (loop.source) run.reported.emplace(loop.id, *loop.source);
+    loop.source = place;
   }
   const auto is_version = [&](const Loop& other) {
     return is_source_loop(other) && other.level == main.level && other.level != Level::in_between &&
@@ -50,13 +64,13 @@ void drop_code(Profile& profile) {
 }
 
 /// Finds where the innermost loops of one run are written, by what another run has.
-class Witness {
+class CallAnchors {
  public:
-  Witness(const PlacedRun& own, const PlacedRun& other)
-      : own_(own), other_(other), own_loops_(by_home(own)), other_loops_(by_home(other)) {}
+  CallAnchors(const AnchoredRun& own, const AnchoredRun& other)
+      : own_(own), other_(other), own_loops_(by_function(own)), other_loops_(by_function(other)) {}
 
-  /// The calls that loops of the own run are to be placed at.
-  std::map<LoopId, SourceRange> moves() const {
+  /// The calls that loops of the own run are to be anchored at.
+  std::map<LoopId, SourceRange> find() const {
     std::map<std::string, std::vector<std::pair<const Loop*, SourceRange>>> by_caller;
     for (const auto& [id, calls] : own_.calls) {
       const Loop& loop = own_.profile.loops[id];
@@ -64,7 +78,7 @@ class Witness {
       const auto call =
           std::ranges::find_if(calls, [&](const SourceRange& one) { return missing(loop, one) > 0; });
       if (call != calls.end() && !is_in_callee_too(loop, *call) && is_alone(loop))
-        by_caller[home_of(*call)].emplace_back(&loop, *call);
+        by_caller[source_function_of(*call)].emplace_back(&loop, *call);
     }
     std::map<LoopId, SourceRange> found;
     for (const auto& [caller, claims] : by_caller) {
@@ -80,22 +94,21 @@ class Witness {
   }
 
  private:
-  using LoopsByHome = std::map<std::string, std::vector<const Loop*>>;
+  using LoopsByFunction = std::map<std::string, std::vector<const Loop*>>;
 
-  static std::string home_of(const SourceRange& place) { return without_region(place.function); }
-
-  static LoopsByHome by_home(const PlacedRun& run) {
-    LoopsByHome loops;
+  static LoopsByFunction by_function(const AnchoredRun& run) {
+    LoopsByFunction loops;
     for (const Loop& loop : run.profile.loops) {
-      if (is_source_loop(loop) && loop.is_innermost()) loops[home_of(*loop.source)].push_back(&loop);
+      if (is_source_loop(loop) && loop.is_innermost())
+        loops[source_function_of(*loop.source)].push_back(&loop);
     }
     return loops;
   }
 
   /// The loops of the function at `place` that work as `loop` does.
-  static std::vector<const Loop*> alike(const LoopsByHome& loops, const SourceRange& place,
+  static std::vector<const Loop*> alike(const LoopsByFunction& loops, const SourceRange& place,
                                         const Loop& loop) {
-    const auto found = loops.find(home_of(place));
+    const auto found = loops.find(source_function_of(place));
     if (found == loops.end()) return {};
     std::vector<const Loop*> fitting = found->second;
     std::erase_if(fitting, [&](const Loop* other) { return !do_similar_work(*other, loop); });
@@ -110,7 +123,7 @@ class Witness {
 
   /// How many more loops like this one the calling function has in the other run.
   std::ptrdiff_t missing(const Loop& loop, const SourceRange& call) const {
-    const auto count_in = [&](const LoopsByHome& loops) {
+    const auto count_in = [&](const LoopsByFunction& loops) {
       std::set<std::uint32_t> lines;  // Inlined copies count once.
       for (const Loop* one : alike(loops, call, loop)) lines.insert(one->source->last_line);
       return std::ssize(lines);
@@ -120,45 +133,42 @@ class Witness {
 
   /// Whether the other run too has it in the callee: out of line, or inlined into the same caller.
   bool is_in_callee_too(const Loop& loop, const SourceRange& call) const {
-    return std::ranges::any_of(alike(other_loops_, *loop.source, loop), [&](const Loop* twin) {
-      const auto calls = other_.calls.find(twin->id);
-      return calls == other_.calls.end() || std::ranges::count(calls->second, home_of(call), home_of) > 0;
+    return std::ranges::any_of(alike(other_loops_, *loop.source, loop), [&](const Loop* other) {
+      const auto calls = other_.calls.find(other->id);
+      return calls == other_.calls.end() ||
+             std::ranges::count(calls->second, source_function_of(call), source_function_of) > 0;
     });
   }
 
   /// Several loops of one inlined call cannot be told apart on the line of that call.
   bool is_alone(const Loop& loop) const {
-    return std::ranges::count_if(own_loops_.at(home_of(*loop.source)),
+    return std::ranges::count_if(own_loops_.at(source_function_of(*loop.source)),
                                  [&](const Loop* other) { return is_in_same_body(*other, loop); }) == 1;
   }
 
-  const PlacedRun& own_;
-  const PlacedRun& other_;
-  LoopsByHome own_loops_;
-  LoopsByHome other_loops_;
+  const AnchoredRun& own_;
+  const AnchoredRun& other_;
+  LoopsByFunction own_loops_;
+  LoopsByFunction other_loops_;
 };
 
 /// With the loops around it that are placed in the same inlined call.
-void move_nest(Profile& profile, LoopId innermost, const SourceRange& call) {
+void anchor_nest(AnchoredRun& run, LoopId innermost, const SourceRange& call) {
+  const Profile& profile = run.profile;
   std::vector<LoopId> nest = {innermost};
   for (const Loop& loop : profile.loops) {
     if (is_source_loop(loop) && !loop.is_innermost() && is_in_same_body(loop, profile.loops[innermost]))
       nest.push_back(loop.id);
   }
   for (const LoopId id : nest) {
-    if (is_source_loop(profile.loops[id])) move_loop(profile, profile.loops[id], call);
+    if (is_source_loop(profile.loops[id])) anchor_loop(run, profile.loops[id], call);
   }
 }
 
 }  // namespace
 
-PlacedRun place_at_statements(Profile profile, const binary::LibraryFolders& libraries) {
-  PlacedRun run;
-  for (const Loop& loop : profile.loops) {
-    if (!is_source_loop(loop)) continue;
-    const SourceRange place = place_of_statement(*profile.functions[loop.function].code, loop, libraries);
-    if (place.instance != loop.source->instance) move_loop(profile, loop, place);
-  }
+AnchoredRun prepare_anchors(Profile profile, const binary::LibraryFolders& libraries) {
+  AnchoredRun run;
   for (const Loop& loop : profile.loops) {
     if (!is_source_loop(loop) || !loop.is_innermost()) continue;
     std::vector<SourceRange> calls = calls_above(*profile.functions[loop.function].code, loop, libraries);
@@ -169,12 +179,12 @@ PlacedRun place_at_statements(Profile profile, const binary::LibraryFolders& lib
   return run;
 }
 
-void agree_on_places(std::span<PlacedRun> runs) {
-  for (PlacedRun& run : runs) {
-    for (const PlacedRun& other : runs) {
+void anchor_at_calls(std::span<AnchoredRun> runs) {
+  for (AnchoredRun& run : runs) {
+    for (const AnchoredRun& other : runs) {
       if (&other == &run) continue;
-      for (const auto& [id, call] : Witness(run, other).moves()) {
-        move_nest(run.profile, id, call);
+      for (const auto& [id, call] : CallAnchors(run, other).find()) {
+        anchor_nest(run, id, call);
         run.calls.erase(id);
       }
       std::erase_if(run.calls,
