@@ -6,8 +6,8 @@
 
 #include "report/columns.h"
 
-// The little of XLSX that plain tables need. Debian's libxlsxwriter comes only as a shared library, and would
-// load OpenSSL into every rank's recorder.
+// The little of XLSX that plain tables need. Debian's libxlsxwriter comes only as a shared library, which
+// needs OpenSSL and glibc 2.34, so the portable tarball could not carry it.
 namespace loopglass::report {
 
 struct Heading {

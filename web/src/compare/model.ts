@@ -1,76 +1,15 @@
-// The parts of docs/compare.schema.json that the views read by name. The tables read the rest by column key.
+// A comparison's data. The types in ../generated are made from docs/compare.schema.json: see schemas.js.
 import { follow, type Column, type Value } from "../core/columns";
-import type { SourceRange } from "../core/format";
 import { lazy, part } from "../core/payload";
+import type { Comparison, Outcomes, Row } from "../generated/compare";
 
-export type Change = "baseline" | "within_noise" | "faster" | "slower" | "appeared" | "vanished";
-
-/** Each list has one entry a variant. */
-export interface Outcomes {
-  time_s: number[];
-  spread_s: (number | null)[];
-  speedup: (number | null)[];
-  change: Change[];
-  summary: (string | null)[];
-  scaling_speedup: (number | null)[];
-  efficiency_pct: (number | null)[];
-  lost_s: (number | null)[];
-  scaling_limit: (string | null)[];
-}
-
-export interface Timed {
-  repeats: { mean_s: number; spread_s: number } | null;
-  by_variant: Outcomes;
-}
-
-export interface Row extends Timed {
-  id: number;
-  name: string;
-  kind: "loop" | "function" | "library" | "off_cpu";
-  module: string | null;
-  source: SourceRange | null;
-}
-
-export interface Run {
-  name: string;
-  command: string[];
-  compiler: string | null;
-  threads: number;
-  ranks: number;
-}
-
-export interface Variant {
-  name: string;
-  runs: number[];
-  threads: number;
-  differences: string[];
-}
-
-export interface Scaling {
-  weak: boolean;
-  smallest: number;
-  largest: number;
-  limits: number[];
-}
-
-export interface Gate {
-  limit_pct: number;
-  passed: boolean;
-  refusal: string | null;
-  regressions: { text: string }[];
-}
-
-interface Comparison {
-  runs: Run[];
-  variants: Variant[];
-  warnings: string[];
-  program: Timed;
-  scaling: Scaling | null;
-  gate: Gate | null;
-  discarded: { count: number; threshold_pct: number };
-  loops: Row[];
-  other_code: Row[];
-}
+export type { Row };
+export type Change = Outcomes["change"][number];
+/** A row, or the whole program. */
+export type Timed = Comparison["program"];
+export type Variant = Comparison["variants"][number];
+export type Scaling = NonNullable<Comparison["scaling"]>;
+export type Gate = NonNullable<Comparison["gate"]>;
 
 export const comparison = part<Comparison>("comparison");
 export const definitions = part<Record<"once" | "by_run" | "by_variant", Column[]>>("columns");

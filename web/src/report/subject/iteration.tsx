@@ -34,7 +34,7 @@ interface BarsProps {
   titleOf?: (key: string) => string;
   help?: Record<string, string>;
   /** The key whose bar stands out. */
-  leader?: string;
+  leader?: string | null;
 }
 
 function Bars({
