@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "analysis/dataflow/dataflow_graph.h"
 #include "analysis/dataflow/streams.h"
 
 namespace loopglass::dataflow {
@@ -12,19 +13,16 @@ namespace {
 
 using isa::Operation;
 
-/// A set of the places whose values come from the iteration before, a bit each.
-using Places = std::uint64_t;
-constexpr std::size_t most_places = 62;
-constexpr Places loaded_data = Places{1} << 63;
-constexpr Places other_change = Places{1} << 62;  // Calls, nested loops, and places beyond the last bit.
-
-/// Beyond this distance, a recurrence through an array leaves room for a vector.
-constexpr unsigned longest_recurrence = 3;
+/// A set of the registers and stores whose values come from an earlier iteration, a bit each.
+using Carriers = std::uint64_t;
+constexpr std::size_t most_carriers = 62;
+constexpr Carriers loaded_data = Carriers{1} << 63;
+constexpr Carriers other_change = Carriers{1} << 62;  // Calls, nested loops, and carriers beyond the last bit.
 
 /// What was done to a value on its way. A reduction does one of the first four, and nothing else.
-enum Step : std::uint8_t { summed, multiplied, selected, combined, transformed, copied };
+enum Operator : std::uint8_t { summed, multiplied, selected, combined, transformed, copied };
 
-Step step_of(Operation operation) {
+Operator operator_of(Operation operation) {
   switch (operation) {
     case Operation::move:
     case Operation::shuffle:
@@ -48,107 +46,132 @@ bool merges_into_destination(Operation operation) {
 }
 
 struct Origin {
-  Places places = 0;
-  std::array<Places, copied> by_step{};
-  Places floating = 0;  // Those that went through rounding arithmetic.
+  Carriers carriers = 0;
+  std::array<Carriers, copied> by_operator{};
+  Carriers floating = 0;  // Those that went through rounding arithmetic.
+  std::optional<LinkAddress> producer;
 
-  void add(const Origin& input, Step step) {
-    if (step != selected && step != copied) by_step[transformed] |= places & input.places;  // Used twice.
-    for (std::size_t i = 0; i < by_step.size(); ++i) by_step[i] |= input.by_step[i];
-    if (step != copied) by_step[step] |= input.places;
-    places |= input.places;
+  void add(const Origin& input, Operator applied) {
+    if (applied != selected && applied != copied) by_operator[transformed] |= carriers & input.carriers;  // Used twice.
+    for (std::size_t i = 0; i < by_operator.size(); ++i) by_operator[i] |= input.by_operator[i];
+    if (applied != copied) by_operator[applied] |= input.carriers;
+    carriers |= input.carriers;
     floating |= input.floating;
   }
 };
 
 class Tracer {
  public:
-  Tracer(flow::Route path, std::span<const flow::AccessMotion> motions, const isa::Convention& convention)
-      : convention_(convention) {
-    for (const isa::Instruction* instruction : path.instructions) unread_ |= instruction->writes;
+  Tracer(flow::Route path, std::span<const flow::AffineAccess> motions, const isa::Convention& convention)
+      : convention_(convention), store_to_load_(find_store_to_load_edges(path.instructions, motions)) {
+    for (const isa::Instruction* instruction : path.instructions) {
+      unread_ |= instruction->writes;
+      if (instruction->extension != isa::Extension::x87) continue;
+      for (isa::Register reg = isa::first_x87_register; isa::is_x87(reg); ++reg) unread_.insert(reg);
+    }
     unread_.erase(convention.stack_pointer);
-    for (const flow::AccessMotion& motion : motions)
+    for (const flow::AffineAccess& motion : motions)
       if (path.instructions[motion.position]->access->stores && !motion.is_indirect)
-        stores_.push_back({&motion, path.instructions[motion.position]->access->size_bytes});
+        stores_.push_back({motion.position});
   }
 
-  void run(const isa::Instruction& instruction, const flow::AccessMotion* motion, double weight,
-           Dependences& found) {
+  void run(const isa::Instruction& instruction, const flow::AffineAccess* motion, Dependences& found) {
+    if (is_x87_exchange(instruction)) return exchange(instruction);
     if (instruction.is_call()) return call(instruction);
     if (instruction.operation == Operation::stack) return;
     const Origin loaded =
         motion != nullptr && instruction.access->loads ? load(*instruction.access, *motion) : Origin{};
     if (instruction.operation == Operation::divide &&
-        (instruction.key_source == isa::no_register ? loaded : read(instruction.key_source)).places == 0)
+        (instruction.key_source == isa::no_register ? loaded : read(instruction.key_source)).carriers == 0)
       found.invariant_divisions.insert(instruction.address);
-    const Origin result = compute(instruction, motion != nullptr, loaded);
+    Origin result = compute(instruction, motion != nullptr, loaded);
+    result.producer = instruction.address;
     if (instruction.control == isa::Control::branch || instruction.control == isa::Control::indirect_jump) {
-      escaped_ |= result.places;
-      if ((result.places & loaded_data) != 0) found.data_branches += weight;
+      escaped_ |= result.carriers;
+      if ((result.carriers & loaded_data) != 0) ++found.data_branches;
     }
+    x87_top_ -= std::max<int>(instruction.x87_push, 0);
     write_registers(instruction, result);
+    x87_top_ -= std::min<int>(instruction.x87_push, 0);
     if (motion != nullptr && instruction.access->stores) store(*instruction.access, *motion, result);
   }
 
   void forget(isa::RegisterSet registers) {
-    registers.for_each([&](isa::Register reg) { write(reg, {.places = other_change}); });
+    registers.for_each([&](isa::Register reg) { write(reg, {.carriers = other_change}); });
   }
 
   void conclude(Dependences& found) const {
-    std::array<Places, most_places> ancestors{};
-    for (std::size_t i = 0; i < place_count_; ++i) ancestors[i] = places_[i].end->places & ~(Places{1} << i);
-    for (std::size_t via = 0; via < place_count_; ++via)
-      for (std::size_t i = 0; i < place_count_; ++i)
+    std::array<Carriers, most_carriers> ancestors{};
+    for (std::size_t i = 0; i < carrier_count_; ++i) ancestors[i] = carriers_[i].end->carriers & ~(Carriers{1} << i);
+    for (std::size_t via = 0; via < carrier_count_; ++via)
+      for (std::size_t i = 0; i < carrier_count_; ++i)
         if ((ancestors[i] >> via & 1) != 0) ancestors[i] |= ancestors[via];
-    for (std::size_t i = 0; i < place_count_; ++i) {
+    for (std::size_t i = 0; i < carrier_count_; ++i) {
       const bool is_in_a_cycle = (ancestors[i] >> i & 1) != 0;
-      found.carried = std::max(found.carried, is_in_a_cycle ? Carried::recurrence : classify(i));
+      const Carried kind = is_in_a_cycle ? Carried::recurrence : classify(i);
+      found.carried = std::max(found.carried, kind);
+      if (const Origin& end = *carriers_[i].end; end.producer && (is_in_a_cycle || (end.carriers >> i & 1) != 0))
+        found.values.push_back({*end.producer, kind, (escaped_ >> i & 1) != 0});
     }
   }
 
  private:
   struct Store {
-    const flow::AccessMotion* motion;
-    std::uint16_t size_bytes;
+    std::uint32_t position;
     Origin value{};
     bool has_value = false;
   };
-  struct Place {
+  struct Carrier {
     const Origin* end = nullptr;  // Where its value for the next iteration will be.
     bool is_array = false;
   };
 
-  Carried classify(std::size_t place) const {
-    const Places self = Places{1} << place;
-    const Origin& end = *places_[place].end;
-    if ((end.places & self) == 0) return Carried::nothing;
-    const auto steps =
-        std::ranges::count_if(end.by_step, [&](Places places) { return (places & self) != 0; });
-    if (steps == 0) return Carried::nothing;
-    if (steps > 1 || (end.by_step[transformed] & self) != 0 || places_[place].is_array)
+  Carried classify(std::size_t carrier) const {
+    const Carriers self = Carriers{1} << carrier;
+    const Origin& end = *carriers_[carrier].end;
+    if ((end.carriers & self) == 0) return Carried::nothing;
+    const auto operators =
+        std::ranges::count_if(end.by_operator, [&](Carriers carriers) { return (carriers & self) != 0; });
+    if (operators == 0) return Carried::nothing;
+    if (operators > 1 || (end.by_operator[transformed] & self) != 0 || carriers_[carrier].is_array)
       return Carried::recurrence;
     const bool is_floating = (end.floating & self) != 0;
-    const bool is_induction = end.places == self && (end.by_step[summed] & self) != 0;
+    const bool is_induction = end.carriers == self && (end.by_operator[summed] & self) != 0;
     if (is_induction && !is_floating) return Carried::nothing;
-    if (!is_induction && (escaped_ & self) != 0 && (end.by_step[selected] & self) == 0)
+    if (!is_induction && (escaped_ & self) != 0 && (end.by_operator[selected] & self) == 0)
       return Carried::recurrence;
     return is_floating ? Carried::floating_reduction : Carried::integer_reduction;
   }
 
-  Origin new_place(const Origin& end, bool is_array) {
-    if (place_count_ == most_places) return {.places = other_change};
-    places_[place_count_] = {&end, is_array};
-    return {.places = Places{1} << place_count_++};
+  Origin new_carrier(const Origin& end, bool is_array) {
+    if (carrier_count_ == most_carriers) return {.carriers = other_change};
+    carriers_[carrier_count_] = {&end, is_array};
+    return {.carriers = Carriers{1} << carrier_count_++};
+  }
+
+  /// The x87 registers are a stack, and instructions name them from its top.
+  isa::Register physical(isa::Register reg) const {
+    return isa::is_x87(reg) ? isa::first_x87_register + ((reg - isa::first_x87_register + x87_top_) & 7) : reg;
   }
 
   const Origin& read(isa::Register reg) {
-    if (unread_.contains(reg)) write(reg, new_place(registers_[reg], false));
-    return registers_[reg];
+    const isa::Register held_in = physical(reg);
+    if (unread_.contains(held_in)) write(reg, new_carrier(registers_[held_in], false));
+    return registers_[held_in];
   }
 
   void write(isa::Register reg, const Origin& origin) {
-    registers_[reg] = origin;
-    unread_.erase(reg);
+    registers_[physical(reg)] = origin;
+    unread_.erase(physical(reg));
+  }
+
+  void exchange(const isa::Instruction& instruction) {
+    instruction.writes.for_each([&](isa::Register reg) {
+      if (!isa::is_x87(reg) || reg == isa::first_x87_register) return;
+      const Origin top = read(isa::first_x87_register);
+      write(isa::first_x87_register, read(reg));
+      write(reg, top);
+    });
   }
 
   Origin address_of(const isa::Access& access) {
@@ -158,41 +181,31 @@ class Tracer {
     return address;
   }
 
-  /// The last store of an iteration whose bytes `motion` reads `distance` iterations later.
-  Store* store_read_by(const isa::Access& access, const flow::AccessMotion& motion, unsigned distance) {
-    const flow::Value address = motion.address + motion.step * flow::known(distance);
-    for (auto store = stores_.rbegin(); store != stores_.rend(); ++store) {
-      const flow::Value offset = address - store->motion->address;
-      if (offset.is_known() && share_bytes(offset.as_signed(), access.size_bytes, store->size_bytes) &&
-          store->motion->step == motion.step && (distance > 0 || store->motion->position < motion.position))
-        return &*store;
-    }
-    return nullptr;
+  Store* store_at(std::uint32_t position) {
+    const auto store = std::ranges::lower_bound(stores_, position, {}, &Store::position);
+    return store != stores_.end() && store->position == position ? &*store : nullptr;
   }
 
-  Origin load(const isa::Access& access, const flow::AccessMotion& motion) {
+  Origin load(const isa::Access& access, const flow::AffineAccess& motion) {
+    const auto edge = std::ranges::lower_bound(store_to_load_, motion.position, {}, &Edge::consumer);
+    const bool reads_a_store = edge != store_to_load_.end() && edge->consumer() == motion.position;
+    Store* store = reads_a_store && !motion.is_indirect ? store_at(edge->producer()) : nullptr;
     if (motion.is_fixed()) {
-      if (const Store* earlier = store_read_by(access, motion, 0)) return earlier->value;
-      Store* later = store_read_by(access, motion, 1);
-      if (later == nullptr) return {};
-      if (!std::exchange(later->has_value, true)) later->value = new_place(later->value, false);
-      return later->value;
+      if (store == nullptr) return {};
+      if (edge->iterations > 0 && !std::exchange(store->has_value, true))
+        store->value = new_carrier(store->value, false);
+      return store->value;
     }
     Origin origin = address_of(access);
-    origin.places |= loaded_data;
-    if (motion.is_indirect) return origin;
-    for (unsigned distance = 0; distance <= longest_recurrence; ++distance)
-      if (const Store* store = store_read_by(access, motion, distance)) {
-        origin.add(distance == 0 ? store->value : new_place(store->value, true), copied);
-        break;
-      }
+    origin.carriers |= loaded_data;
+    if (store != nullptr)
+      origin.add(edge->iterations == 0 ? store->value : new_carrier(store->value, true), copied);
     return origin;
   }
 
-  void store(const isa::Access& access, const flow::AccessMotion& motion, const Origin& value) {
-    if (!motion.is_fixed()) escaped_ |= value.places | address_of(access).places;
-    const auto entry = std::ranges::lower_bound(stores_, &motion, {}, &Store::motion);
-    if (entry != stores_.end() && entry->motion == &motion) entry->value = value;
+  void store(const isa::Access& access, const flow::AffineAccess& motion, const Origin& value) {
+    if (!motion.is_fixed()) escaped_ |= value.carriers | address_of(access).carriers;
+    if (Store* store = store_at(motion.position)) store->value = value;
   }
 
   Origin compute(const isa::Instruction& instruction, bool touches_memory, const Origin& loaded) {
@@ -206,23 +219,23 @@ class Tracer {
     if (inputs > 1 && merges_into_destination(instruction.operation))
       instruction.writes.for_each([&](isa::Register reg) { sources.erase(reg); });
 
-    const Step step = step_in(instruction, inputs);
+    const Operator applied = operator_in(instruction, inputs);
     const bool is_fused = instruction.operation == Operation::fused_multiply_add;
-    const auto step_for = [&](isa::Register reg) {
-      return is_fused && reg != instruction.key_source ? transformed : step;
+    const auto operator_for = [&](isa::Register reg) {
+      return is_fused && reg != instruction.key_source ? transformed : applied;
     };
     Origin result;
-    if (loaded.places != 0) result.add(loaded, step_for(isa::no_register));
-    sources.for_each([&](isa::Register reg) { result.add(read(reg), step_for(reg)); });
-    if (instruction.domain == isa::Domain::floating && step != copied) result.floating = result.places;
+    if (loaded.carriers != 0) result.add(loaded, operator_for(isa::no_register));
+    sources.for_each([&](isa::Register reg) { result.add(read(reg), operator_for(reg)); });
+    if (instruction.domain == isa::Domain::floating && applied != copied) result.floating = result.carriers;
     return result;
   }
 
-  static Step step_in(const isa::Instruction& instruction, unsigned inputs) {
-    const Step step = step_of(instruction.operation);
+  static Operator operator_in(const isa::Instruction& instruction, unsigned inputs) {
+    const Operator applied = operator_of(instruction.operation);
     const bool is_own_operand = inputs == 1 && instruction.domain != isa::Domain::general;  // x * x, x + x
-    if (is_own_operand && (step == summed || step == multiplied)) return transformed;
-    return instruction.operation == Operation::convert && !instruction.assignments().empty() ? copied : step;
+    if (is_own_operand && (applied == summed || applied == multiplied)) return transformed;
+    return instruction.operation == Operation::convert && !instruction.assignments().empty() ? copied : applied;
   }
 
   /// An address that an access steps, as AArch64's do, owes nothing to the data.
@@ -230,7 +243,7 @@ class Tracer {
     const isa::Register base = stepped_base(instruction);
     instruction.writes.for_each([&](isa::Register reg) {
       if (reg != base) return write(reg, result);
-      Origin stepped;
+      Origin stepped{.producer = instruction.address};
       stepped.add(read(reg), summed);
       write(reg, stepped);
     });
@@ -238,7 +251,7 @@ class Tracer {
 
   /// Only the first floating argument is taken to reach the result: the other registers hold leftovers.
   void call(const isa::Instruction& instruction) {
-    Origin result{.places = other_change};
+    Origin result{.carriers = other_change};
     result.add(read(isa::first_vector_register), transformed);
     const isa::RegisterSet changed = convention_.clobbered_by(instruction);
     forget(changed);
@@ -246,18 +259,21 @@ class Tracer {
   }
 
   const isa::Convention& convention_;
+  std::vector<Edge> store_to_load_;
+  int x87_top_ = 0;
   std::array<Origin, isa::register_count> registers_;
   isa::RegisterSet unread_;  // Changed by the path, and still holding the last iteration's value.
   std::vector<Store> stores_;
-  std::array<Place, most_places> places_;
-  std::size_t place_count_ = 0;
-  Places escaped_ = 0;  // Those whose running value is stored, makes an address or decides a branch.
+  std::array<Carrier, most_carriers> carriers_;
+  std::size_t carrier_count_ = 0;
+  Carriers escaped_ = 0;  // Those whose running value is stored, makes an address or decides a branch.
 };
 
 }  // namespace
 
-void add_dependences(flow::Route path, std::span<const flow::AccessMotion> motions,
-                     const isa::Convention& convention, double weight, Dependences& found) {
+Dependences find_dependences(flow::Route path, std::span<const flow::AffineAccess> motions,
+                             const isa::Convention& convention) {
+  Dependences found;
   Tracer tracer(path, motions, convention);
   auto motion = motions.begin();
   flow::walk(
@@ -265,9 +281,29 @@ void add_dependences(flow::Route path, std::span<const flow::AccessMotion> motio
       [&](const flow::Clobber& clobber) { tracer.forget(clobber.registers); },
       [&](std::uint32_t position) {
         const bool has_motion = motion != motions.end() && motion->position == position;
-        tracer.run(*path.instructions[position], has_motion ? &*motion++ : nullptr, weight, found);
+        tracer.run(*path.instructions[position], has_motion ? &*motion++ : nullptr, found);
       });
   tracer.conclude(found);
+  return found;
+}
+
+void add_path(const Dependences& path, double weight, std::optional<Dependences>& all) {
+  if (!all) all = {.values = path.values};
+  all->carried = std::max(all->carried, path.carried);
+  all->invariant_divisions.insert(path.invariant_divisions.begin(), path.invariant_divisions.end());
+  all->data_branches += weight * path.data_branches;
+}
+
+ChainKind kind_of_chain(std::span<const LinkAddress> chain, const Dependences& dependences) {
+  ChainKind kind = ChainKind::none;
+  for (const CarriedValue& value : dependences.values) {
+    if (std::ranges::find(chain, value.producer) == chain.end()) continue;
+    const bool keeps_its_order = value.kind == Carried::recurrence || value.is_read_on_the_way;
+    kind = std::max(kind, value.kind == Carried::nothing ? ChainKind::counter
+                          : keeps_its_order              ? ChainKind::recurrence
+                                                         : ChainKind::reduction);
+  }
+  return kind;
 }
 
 }  // namespace loopglass::dataflow

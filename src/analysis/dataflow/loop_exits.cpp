@@ -23,23 +23,25 @@ Condition opposite(Condition condition) {
   return Condition::other;
 }
 
+bool is_outside(const flow::Loop& loop, flow::BlockId block) {
+  return !std::ranges::binary_search(loop.blocks, block);
+}
+
 /// Whether a block can leave the loop other than to stop the program.
 bool is_exiting(const flow::Graph& graph, const flow::Loop& loop, flow::BlockId block) {
   return std::ranges::any_of(graph.blocks[block].successors, [&](flow::BlockId next) {
     const isa::Instruction& last = graph.instructions_of(next).back();
     const bool stops =
         graph.blocks[next].successors.empty() && (last.is_call() || last.control == isa::Control::trap);
-    return !stops && !std::ranges::binary_search(loop.blocks, next);
+    return !stops && is_outside(loop, next);
   });
 }
 
 /// The position of the comparison that the branch at `branch` acts on.
 std::optional<std::size_t> comparison_for(flow::Route path, std::size_t branch) {
   if (path.instructions[branch]->comparison) return branch;
-  for (std::size_t position = branch; position-- > 0;)
-    if (path.instructions[position]->writes.intersects(path.instructions[branch]->reads))
-      return path.instructions[position]->comparison ? std::optional(position) : std::nullopt;
-  return std::nullopt;
+  const std::optional<std::size_t> source = condition_source(path.instructions, branch);
+  return source && path.instructions[*source]->comparison ? source : std::nullopt;
 }
 
 /// The comparison that the branch at the end of `block` acts on, if it is in that block.
@@ -58,6 +60,20 @@ bool compare_alike(const isa::Instruction* a, const isa::Instruction* b) {
 
 }  // namespace
 
+std::optional<std::size_t> condition_source(std::span<const isa::Instruction* const> path, std::size_t branch) {
+  for (std::size_t position = branch; position-- > 0;)
+    if (path[position]->writes.intersects(path[branch]->reads)) return position;
+  return std::nullopt;
+}
+
+bool has_early_exit(const flow::Graph& graph, const flow::Loop& loop, std::span<const flow::BlockId> path) {
+  // Compilers copy the closing test into several paths, but one path passes it only once.
+  return std::ranges::count_if(path, [&](flow::BlockId block) {
+           return std::ranges::any_of(graph.blocks[block].successors,
+                                      [&](flow::BlockId next) { return is_outside(loop, next); });
+         }) > 1;
+}
+
 std::vector<ExitTest> find_exit_tests(const flow::Graph& graph, const flow::Loop& loop, flow::Route path) {
   std::vector<ExitTest> tests;
   for (std::size_t position = 0; position < path.instructions.size(); ++position) {
@@ -67,7 +83,7 @@ std::vector<ExitTest> find_exit_tests(const flow::Graph& graph, const flow::Loop
     const auto comparison = comparison_for(path, position);
     if (!comparison || (!tests.empty() && *comparison < tests.back().position)) continue;
     const auto target = graph.block_at(branch.target);
-    const bool stays_if_taken = target && std::ranges::binary_search(loop.blocks, *target);
+    const bool stays_if_taken = target && !is_outside(loop, *target);
     tests.push_back({*comparison, stays_if_taken ? opposite(branch.condition) : branch.condition});
   }
   return tests;

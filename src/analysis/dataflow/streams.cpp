@@ -35,7 +35,7 @@ bool steps_register(const isa::Instruction& instruction, isa::Register reg) {
 struct Identity {
   std::uint32_t operands = 0;  // Base, index and scale.
   std::uint64_t lives = 0;     // How often the two registers were given new values before.
-  const flow::AccessMotion* motion = nullptr;
+  const flow::AffineAccess* motion = nullptr;
 
   bool matches(const Identity& other) const {
     return operands == other.operands && motion->is_indirect == other.motion->is_indirect &&
@@ -45,14 +45,14 @@ struct Identity {
 };
 
 /// Numbers the streams in the order that they first appear, and gives each motion's.
-std::vector<std::uint32_t> number_streams(flow::Route path, std::span<const flow::AccessMotion> motions) {
+std::vector<std::uint32_t> number_streams(flow::Route path, std::span<const flow::AffineAccess> motions) {
   std::array<std::uint16_t, 256> lives{};
   std::vector<Identity> streams;
   std::vector<std::uint32_t> numbers;
   streams.reserve(motions.size());
   numbers.reserve(motions.size());
   std::size_t position = 0;
-  for (const flow::AccessMotion& motion : motions) {
+  for (const flow::AffineAccess& motion : motions) {
     for (; position < motion.position; ++position) {
       const isa::Instruction& instruction = *path.instructions[position];
       instruction.writes.for_each(
@@ -110,7 +110,7 @@ ByteRange PathStreams::bytes_of(std::uint32_t member) const {
 }
 
 std::optional<std::int64_t> PathStreams::step_bytes(std::size_t stream) const {
-  const flow::AccessMotion& motion = motions_[members(stream).front()];
+  const flow::AffineAccess& motion = motions_[members(stream).front()];
   if (motion.is_indirect || !motion.step.is_known()) return std::nullopt;
   return motion.step.as_signed();
 }
@@ -157,7 +157,7 @@ Stream PathStreams::describe(std::size_t stream, const isa::Decoder& decoder) co
   return described;
 }
 
-void PathStreams::observe(std::size_t stream, std::span<const flow::AccessMotion> motions) {
+void PathStreams::observe(std::size_t stream, std::span<const flow::AffineAccess> motions) {
   for (const std::uint32_t member : members(stream)) motions_[member] = motions[member];
   is_observed_.resize(size());
   is_observed_[stream] = true;

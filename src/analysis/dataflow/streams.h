@@ -44,7 +44,7 @@ class PathStreams {
   PathStreams(flow::Route path, const isa::Convention& convention);
 
   flow::Route path() const { return path_; }
-  std::span<const flow::AccessMotion> motions() const { return motions_; }
+  std::span<const flow::AffineAccess> motions() const { return motions_; }
   std::size_t size() const { return ends_.size(); }
   StreamMembers members(std::size_t stream) const;
   const isa::Instruction& instruction(std::uint32_t member) const {
@@ -61,13 +61,13 @@ class PathStreams {
   Stream describe(std::size_t stream, const isa::Decoder& decoder) const;
 
   /// Replaces a stream's motions with those that a run showed.
-  void observe(std::size_t stream, std::span<const flow::AccessMotion> motions);
+  void observe(std::size_t stream, std::span<const flow::AffineAccess> motions);
 
  private:
   std::uint64_t bytes_used(std::size_t stream, std::uint64_t period_bytes) const;
 
   flow::Route path_;
-  std::vector<flow::AccessMotion> motions_;
+  std::vector<flow::AffineAccess> motions_;
   std::vector<std::uint32_t> members_;  // Stream after stream.
   std::vector<std::uint32_t> ends_;     // Of each stream in members_.
   std::vector<bool> is_observed_;

@@ -31,7 +31,7 @@ struct Work {
 };
 
 /// A vector loop may keep a scalar operation that it could not hoist. It tells nothing of the elements.
-bool is_nearly_all_packed(flow::Route path) {
+bool scalars_are_strays(flow::Route path) {
   unsigned packed = 0;
   unsigned scalar = 0;
   for (const isa::Instruction* instruction : path.instructions)
@@ -40,7 +40,7 @@ bool is_nearly_all_packed(flow::Route path) {
 }
 
 Work work_of(flow::Route path) {
-  Work work{.is_packed = is_nearly_all_packed(path)};
+  Work work{.is_packed = scalars_are_strays(path)};
   for (const isa::Instruction* instruction : path.instructions) {
     if (!is_arithmetic(*instruction)) continue;
     const unsigned lanes = lanes_of(*instruction);
@@ -81,6 +81,20 @@ std::uint64_t bytes_of_its_array(const PathStreams& streams, std::size_t stream)
 }
 
 }  // namespace
+
+unsigned vector_bits_of(std::span<const isa::Instruction* const> path, bool computes,
+                        const isa::Convention& convention) {
+  double packed = 0;
+  double scalar = 0;
+  unsigned widest = 0;
+  for (const isa::Instruction* instruction : path) {
+    const bool moves_data = instruction->access && instruction->access->base != convention.stack_pointer;
+    if (computes ? instruction->flops == 0 : !moves_data) continue;
+    (instruction->packed ? packed : scalar) += computes ? instruction->flops : instruction->access->size_bytes;
+    if (instruction->packed) widest = std::max<unsigned>(widest, instruction->width_bits);
+  }
+  return packed > scalar ? widest : 0;
+}
 
 std::optional<Unrolling> find_unrolling(const PathStreams& streams) {
   const Work work = work_of(streams.path());

@@ -48,7 +48,7 @@ struct Walk {
   std::vector<dataflow::ByteRange> columns;  // What it touches of a step, from the start of its hull.
 };
 
-std::optional<Walk> walk_of(const Sweeps& sweeps, unsigned line_bytes) {
+std::optional<Walk> walk_of(const AddressRanges& sweeps, unsigned line_bytes) {
   if (sweeps.step_bytes <= line_bytes || sweeps.ranges.empty()) return std::nullopt;
   const dataflow::ByteRange hull{std::ranges::min(sweeps.ranges, {}, &dataflow::ByteRange::begin).begin,
                                  std::ranges::max(sweeps.ranges, {}, &dataflow::ByteRange::end).end};
@@ -71,7 +71,7 @@ bool walk_together(const Walk& a, const Walk& b) {
 }
 
 /// The share of the lines in its ranges that an access touches, with those that walk beside it.
-double density_of(const Walk& walk, std::uint64_t touched_by_band, std::span<const std::optional<Walk>> all) {
+double density_of(const Walk& walk, std::uint64_t touched_by_group, std::span<const std::optional<Walk>> all) {
   const std::uint64_t origin = walk.hull.begin % walk.step_bytes;
   std::vector<dataflow::ByteRange> touched;
   for (const std::optional<Walk>& peer : all) {
@@ -81,19 +81,19 @@ double density_of(const Walk& walk, std::uint64_t touched_by_band, std::span<con
       touched.push_back({column.begin + shift, column.end + shift});
   }
   dataflow::merge_ranges(touched);
-  return std::min(1.0, static_cast<double>(std::max(dataflow::total_size(touched), touched_by_band)) /
+  return std::min(1.0, static_cast<double>(std::max(dataflow::total_size(touched), touched_by_group)) /
                            static_cast<double>(walk.step_bytes));
 }
 
 }  // namespace
 
-std::vector<Band> find_bands(const dataflow::PathStreams& streams, unsigned line_bytes) {
+std::vector<AccessGroup> find_access_groups(const dataflow::PathStreams& streams, unsigned line_bytes) {
   std::map<std::int64_t, std::vector<dataflow::ByteRange>> by_step;
   for (std::size_t stream = 0; stream < streams.size(); ++stream)
     if (const std::int64_t step = streams.step_bytes(stream).value_or(0); step != 0)
       for (const std::uint32_t member : streams.members(stream))
         by_step[step].push_back(streams.bytes_of(member));
-  std::vector<Band> bands;
+  std::vector<AccessGroup> groups;
   for (auto& [step, ranges] : by_step) {
     dataflow::merge_ranges(ranges);
     for (auto first = ranges.begin(); first != ranges.end();) {
@@ -102,32 +102,32 @@ std::vector<Band> find_bands(const dataflow::PathStreams& streams, unsigned line
       std::vector<dataflow::ByteRange> runs(std::exchange(first, last), last);
       const dataflow::ByteRange extent{runs.front().begin, runs.back().end};
       dataflow::wrap_ranges(runs, dataflow::magnitude(step));
-      bands.push_back({step, extent, dataflow::total_size(runs),
+      groups.push_back({step, extent, dataflow::total_size(runs),
                        touched_of_step(runs, dataflow::magnitude(step), line_bytes)});
     }
   }
-  return bands;
+  return groups;
 }
 
-std::optional<double> cache_line_use_pct(std::span<const Band> bands) {
+std::optional<double> cache_line_use_pct(std::span<const AccessGroup> groups) {
   double used = 0;
   double touched = 0;
-  for (const Band& band : bands) {
-    used += static_cast<double>(band.used_bytes);
-    touched += static_cast<double>(band.touched_bytes);
+  for (const AccessGroup& group : groups) {
+    used += static_cast<double>(group.used_bytes);
+    touched += static_cast<double>(group.touched_bytes);
   }
   return touched > 0 ? std::optional(100 * used / touched) : std::nullopt;
 }
 
-std::optional<Footprint> find_footprint(std::span<const Sweeps> accesses, unsigned line_bytes) {
+std::optional<Footprint> find_footprint(std::span<const AddressRanges> accesses, unsigned line_bytes) {
   std::map<double, std::vector<dataflow::ByteRange>, std::greater<>> by_density;
   std::size_t settled = 0;
   std::size_t unsettled = 0;
   std::vector<std::optional<Walk>> walks(accesses.size());
   std::ranges::transform(accesses, walks.begin(),
-                         [&](const Sweeps& sweeps) { return walk_of(sweeps, line_bytes); });
+                         [&](const AddressRanges& sweeps) { return walk_of(sweeps, line_bytes); });
   for (std::size_t i = 0; i < accesses.size(); ++i) {
-    const Sweeps& sweeps = accesses[i];
+    const AddressRanges& sweeps = accesses[i];
     if (sweeps.ranges.empty()) continue;
     const auto ranges = extrapolate(sweeps.ranges);
     ++(ranges ? settled : unsettled);

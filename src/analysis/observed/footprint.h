@@ -10,7 +10,7 @@
 namespace loopglass::observed {
 
 /// Accesses with one step and near addresses. They share their cache lines, whichever registers they use.
-struct Band {
+struct AccessGroup {
   std::int64_t step_bytes = 0;
   dataflow::ByteRange extent;       // In one iteration, as PathStreams::bytes_of places it.
   std::uint64_t used_bytes = 0;     // Of each step.
@@ -18,15 +18,15 @@ struct Band {
 };
 
 /// Of the streams that move by a known step.
-std::vector<Band> find_bands(const dataflow::PathStreams& streams, unsigned line_bytes);
-std::optional<double> cache_line_use_pct(std::span<const Band> bands);
+std::vector<AccessGroup> find_access_groups(const dataflow::PathStreams& streams, unsigned line_bytes);
+std::optional<double> cache_line_use_pct(std::span<const AccessGroup> groups);
 
 /// What one thread's snapshots showed of one load or store.
-struct Sweeps {
+struct AddressRanges {
   std::vector<dataflow::ByteRange>
       ranges;                       // One a snapshot: what that entry of the loop is known to pass over.
   std::uint64_t step_bytes = 0;     // 0 if it has no known step.
-  std::uint64_t touched_bytes = 0;  // Of each step, by its whole band.
+  std::uint64_t touched_bytes = 0;  // Of each step, by its whole group.
 };
 
 struct Footprint {
@@ -35,6 +35,6 @@ struct Footprint {
 };
 
 /// The cache lines that the accesses touch. Empty if most of those that were seen were seen too seldom.
-std::optional<Footprint> find_footprint(std::span<const Sweeps> accesses, unsigned line_bytes);
+std::optional<Footprint> find_footprint(std::span<const AddressRanges> accesses, unsigned line_bytes);
 
 }  // namespace loopglass::observed

@@ -16,6 +16,7 @@ struct Observed {
   std::vector<std::int64_t> strides_bytes;  // One a moving stream whose step is known.
   std::optional<double> trip_count;
   bool trip_count_is_exact = false;  // It was counted, or several snapshots all gave it.
+  bool trip_count_varies = false;    // Two snapshots gave different ones.
   std::optional<double> cache_line_use_pct;
   std::optional<std::uint64_t> footprint_bytes;  // Of one thread, over all the loop's entries.
   bool footprint_is_partial = false;  // Some stream's addresses are unknown, so it is a lower bound.

@@ -9,7 +9,7 @@
 namespace loopglass::observed {
 namespace {
 
-using Motions = std::vector<flow::AccessMotion>;
+using Motions = std::vector<flow::AffineAccess>;
 
 constexpr std::uint64_t end_of_user_space = std::uint64_t{1} << 56;
 constexpr std::uint64_t longest_plausible_step = std::uint64_t{1} << 36;
@@ -55,7 +55,7 @@ std::vector<std::optional<std::uint64_t>> addresses_in_view(const dataflow::Path
   const std::ptrdiff_t here =
       std::ranges::find(path.instructions, snapshot.address, &isa::Instruction::address) -
       path.instructions.begin();
-  if (here == std::ssize(path.instructions) || !path.detours.empty()) return addresses;
+  if (here == std::ssize(path.instructions) || !path.skipped.empty()) return addresses;
   const flow::Evaluator evaluator(convention, *snapshot.state);
   for (const std::ptrdiff_t direction : {-1, 1}) {
     isa::RegisterSet changed;
@@ -64,7 +64,7 @@ std::vector<std::optional<std::uint64_t>> addresses_in_view(const dataflow::Path
       const isa::Instruction& instruction = *path.instructions[at];
       if (instruction.is_call()) break;
       if (direction < 0) changed |= instruction.writes;
-      const auto motion = std::ranges::lower_bound(streams.motions(), at, {}, &flow::AccessMotion::position);
+      const auto motion = std::ranges::lower_bound(streams.motions(), at, {}, &flow::AffineAccess::position);
       if (motion != streams.motions().end() && motion->position == at &&
           !changed.contains(instruction.access->base) && !changed.contains(instruction.access->index))
         if (const flow::Value address = evaluator.address_of(*instruction.access); address.is_known())
@@ -76,8 +76,8 @@ std::vector<std::optional<std::uint64_t>> addresses_in_view(const dataflow::Path
 }
 
 /// What an access passes over in one entry of the loop, given its address in the iteration under way.
-std::optional<dataflow::ByteRange> sweep_of(std::uint64_t address, flow::Value step, unsigned size_bytes,
-                                            Progress progress) {
+std::optional<dataflow::ByteRange> range_of(std::uint64_t address, flow::Value step, unsigned size_bytes,
+                                            LoopPosition progress) {
   const auto at = [&](std::int64_t iterations) { return address + (step * flow::known(iterations)).number; };
   const std::uint64_t first = at(1 - progress.done.value_or(1));
   const std::uint64_t last = at(progress.left.value_or(0));
@@ -85,43 +85,43 @@ std::optional<dataflow::ByteRange> sweep_of(std::uint64_t address, flow::Value s
   return dataflow::ByteRange{std::min(first, last), std::max(first, last) + size_bytes};
 }
 
-void add_sweeps(const dataflow::PathStreams& streams, const Resumed& resumed, Progress progress,
-                const isa::Convention& convention, std::vector<Sweeps>& sweeps,
+void add_ranges(const dataflow::PathStreams& streams, const Resumed& resumed, LoopPosition progress,
+                const isa::Convention& convention, std::vector<AddressRanges>& sweeps,
                 std::vector<std::vector<std::uint64_t>>& starts) {
   const Motions motions = replay(streams.path(), resumed.evaluator);
   const auto in_view = addresses_in_view(streams, *resumed.snapshot, convention);
   for (std::uint32_t member = 0; member < motions.size(); ++member) {
-    const flow::AccessMotion& next = motions[member];
+    const flow::AffineAccess& next = motions[member];
     const bool is_regular = next.step.is_known() && !next.is_indirect;
     const auto address =
         is_regular && next.address.is_known() ? (next.address - next.step).number : in_view[member];
     if (!address) continue;
     const unsigned size_bytes = streams.instruction(member).access->size_bytes;
-    const auto range = sweep_of(*address, is_regular ? next.step : flow::Value{}, size_bytes, progress);
+    const auto range = range_of(*address, is_regular ? next.step : flow::Value{}, size_bytes, progress);
     if (range) sweeps[member].ranges.push_back(*range);
     if (range && is_regular && progress.done) starts[member].push_back(range->begin);
   }
 }
 
 /// The sweeps of a stream's accesses, with their step; none if it does not move.
-std::vector<Sweeps> moving_sweeps(const dataflow::PathStreams& streams, std::size_t stream,
-                                  std::span<const Band> bands, std::span<Sweeps> sweeps) {
-  std::vector<Sweeps> moving;
+std::vector<AddressRanges> moving_ranges(const dataflow::PathStreams& streams, std::size_t stream,
+                                  std::span<const AccessGroup> groups, std::span<AddressRanges> sweeps) {
+  std::vector<AddressRanges> moving;
   const auto step = streams.step_bytes(stream);
   if (step == 0) return moving;
   for (const std::uint32_t member : streams.members(stream)) {
     const std::uint64_t place = streams.bytes_of(member).begin;
-    const auto band = std::ranges::find_if(bands, [&](const Band& one) {
+    const auto group = std::ranges::find_if(groups, [&](const AccessGroup& one) {
       return one.step_bytes == step && one.extent.begin <= place && place < one.extent.end;
     });
     moving.push_back({std::move(sweeps[member].ranges), dataflow::magnitude(step.value_or(0)),
-                      band == bands.end() ? 0 : band->touched_bytes});
+                      group == groups.end() ? 0 : group->touched_bytes});
   }
   return moving;
 }
 
-std::vector<Progress> progress_of(const TripCounter& counter, const std::vector<Resumed>& snapshots) {
-  std::vector<Progress> progress;
+std::vector<LoopPosition> progress_of(const TripCounter& counter, const std::vector<Resumed>& snapshots) {
+  std::vector<LoopPosition> progress;
   progress.reserve(snapshots.size());
   for (const Resumed& resumed : snapshots) progress.push_back(counter.progress_of(resumed.evaluator));
   return progress;
@@ -148,8 +148,8 @@ void Observer::reveal_steps(dataflow::PathStreams& streams) const {
 
 Observed Observer::observe(const dataflow::PathStreams& main_path) const {
   const unsigned line_bytes = subject_.cpu.cache_line_bytes();
-  const auto bands = find_bands(main_path, line_bytes);
-  Observed observed{.cache_line_use_pct = cache_line_use_pct(bands), .snapshots = snapshots_.count};
+  const auto groups = find_access_groups(main_path, line_bytes);
+  Observed observed{.cache_line_use_pct = cache_line_use_pct(groups), .snapshots = snapshots_.count};
   for (std::size_t stream = 0; stream < main_path.size(); ++stream)
     if (const std::int64_t step = main_path.step_bytes(stream).value_or(0); step != 0)
       observed.strides_bytes.push_back(step);
@@ -160,19 +160,20 @@ Observed Observer::observe(const dataflow::PathStreams& main_path) const {
   if (const auto trips = counter.estimate(progress)) {
     observed.trip_count = trips->iterations;
     observed.trip_count_is_exact = trips->is_exact;
+    observed.trip_count_varies = trips->varies;
   }
 
   const bool is_bounded = counter.runs_to_its_bound(progress);
-  std::vector<Sweeps> sweeps(main_path.motions().size());
+  std::vector<AddressRanges> sweeps(main_path.motions().size());
   std::vector<std::vector<std::uint64_t>> starts(sweeps.size());
   for (const Resumed& resumed : snapshots_.one_thread) {
     const auto [done, left] = counter.progress_of(resumed.evaluator);
-    add_sweeps(main_path, resumed, {done, is_bounded ? left : std::nullopt}, convention_, sweeps, starts);
+    add_ranges(main_path, resumed, {done, is_bounded ? left : std::nullopt}, convention_, sweeps, starts);
   }
   observed.alignments_bytes = find_alignments(main_path, starts, line_bytes);
-  std::vector<Sweeps> all_moving;
+  std::vector<AddressRanges> all_moving;
   for (std::size_t stream = 0; stream < main_path.size(); ++stream) {
-    std::vector<Sweeps> moving = moving_sweeps(main_path, stream, bands, sweeps);
+    std::vector<AddressRanges> moving = moving_ranges(main_path, stream, groups, sweeps);
     const std::optional<Footprint> own = find_footprint(moving, line_bytes);
     observed.stream_footprints_bytes.push_back(own ? std::optional(own->bytes) : std::nullopt);
     std::ranges::move(moving, std::back_inserter(all_moving));

@@ -104,7 +104,7 @@ TripCount mean_of(const std::vector<double>& totals) {
     return {totals.front(), totals.size() >= fewest_to_agree};
   double entries = 0;
   for (const double total : totals) entries += 1 / total;
-  return {static_cast<double>(totals.size()) / entries, false};
+  return {static_cast<double>(totals.size()) / entries, false, true};
 }
 
 }  // namespace
@@ -121,7 +121,7 @@ TripCounter::TripCounter(const flow::FunctionFlow& flow, const flow::Region& reg
     starts_.push_back(find_start_values(approach.route(), changed, convention));
 }
 
-Progress TripCounter::progress_of(const flow::Evaluator& evaluator) const {
+LoopPosition TripCounter::progress_of(const flow::Evaluator& evaluator) const {
   std::vector<flow::Evaluator> beginnings;
   std::vector<Series> differences(tests_.size());
   flow::Evaluator running = evaluator;
@@ -136,7 +136,7 @@ Progress TripCounter::progress_of(const flow::Evaluator& evaluator) const {
     flow::follow(path_, position, path_.instructions.size(), running);
   }
 
-  Progress progress;
+  LoopPosition progress;
   for (std::size_t test = 0; test < tests_.size(); ++test) {
     const auto step = step_of(differences[test]);
     if (!step) continue;
@@ -159,7 +159,7 @@ Progress TripCounter::progress_of(const flow::Evaluator& evaluator) const {
   return progress;
 }
 
-bool TripCounter::runs_to_its_bound(std::span<const Progress> snapshots) const {
+bool TripCounter::runs_to_its_bound(std::span<const LoopPosition> snapshots) const {
   if (has_one_exit_) return true;
   double count = 0;
   double shares_done = 0;
@@ -171,7 +171,7 @@ bool TripCounter::runs_to_its_bound(std::span<const Progress> snapshots) const {
   return count >= 4 && shares_done / count >= 0.5 - 2 * uniform_deviation / std::sqrt(count);
 }
 
-std::optional<TripCount> TripCounter::estimate(std::span<const Progress> snapshots) const {
+std::optional<TripCount> TripCounter::estimate(std::span<const LoopPosition> snapshots) const {
   const bool is_bounded = runs_to_its_bound(snapshots);
   std::vector<double> from_start;
   std::vector<double> from_end;
@@ -187,7 +187,7 @@ std::optional<TripCount> TripCounter::estimate(std::span<const Progress> snapsho
   const TripCount by_totals = mean_of(totals);
   const bool is_untypical = totals.size() < fewest_for_statistics / 2 && by_spread &&
                             std::abs(by_totals.iterations / by_spread->iterations - 1) > 0.25;
-  return is_untypical ? by_spread : by_totals;
+  return is_untypical ? TripCount{by_spread->iterations, by_spread->is_exact, by_totals.varies} : by_totals;
 }
 
 }  // namespace loopglass::observed

@@ -10,7 +10,7 @@
 namespace loopglass::observed {
 
 /// How far one entry of a loop had come, in iterations.
-struct Progress {
+struct LoopPosition {
   std::optional<std::int64_t> done;  // With the one under way.
   std::optional<std::int64_t> left;  // Until its counter reaches the bound.
 };
@@ -18,6 +18,7 @@ struct Progress {
 struct TripCount {
   double iterations = 0;  // An entry.
   bool is_exact = false;
+  bool varies = false;
 };
 
 /// Reads a loop's progress from its counters.
@@ -28,10 +29,10 @@ class TripCounter {
               const isa::Convention& convention);
 
   /// `evaluator` stands at the end of the iteration under way.
-  Progress progress_of(const flow::Evaluator& evaluator) const;
+  LoopPosition progress_of(const flow::Evaluator& evaluator) const;
   /// Whether the snapshots allow that the loop runs until its counter reaches the bound.
-  bool runs_to_its_bound(std::span<const Progress> snapshots) const;
-  std::optional<TripCount> estimate(std::span<const Progress> snapshots) const;
+  bool runs_to_its_bound(std::span<const LoopPosition> snapshots) const;
+  std::optional<TripCount> estimate(std::span<const LoopPosition> snapshots) const;
 
  private:
   flow::Route path_;

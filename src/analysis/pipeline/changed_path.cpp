@@ -8,7 +8,7 @@ namespace {
 
 using isa::Operation;
 using machine::Kind;
-using Through = dataflow::Dependency::Through;
+using Through = dataflow::Edge::Through;
 
 /// An integer division by a constant becomes a multiplication, with shifts and a fix for the sign.
 constexpr double steps_around_integer_multiply = 3;
@@ -28,8 +28,8 @@ bool widens_all(Vectorize vectorize) {
 }
 
 /// The class of vector instruction that does the same to many elements; `other` if there is none.
-Kind vector_kind_of(const Step& step) {
-  switch (step.cost->kind) {
+Kind vector_kind_of(const CostedInstruction& costed) {
+  switch (costed.cost->kind) {
     case Kind::integer_move: return Kind::vector_move;
     case Kind::integer_alu: return Kind::vector_alu;
     case Kind::integer_multiply: return Kind::vector_multiply;
@@ -38,15 +38,15 @@ Kind vector_kind_of(const Step& step) {
     case Kind::x87_divide: return Kind::divide_f64;
     case Kind::x87_root: return Kind::root_f64;
     case Kind::other: break;
-    default: return step.cost->kind;
+    default: return costed.cost->kind;
   }
-  if (step.cost->work.empty()) return Kind::other;
-  switch (step.instruction->operation) {
+  if (costed.cost->work.empty()) return Kind::other;
+  switch (costed.instruction->operation) {
     case Operation::shuffle:
     case Operation::broadcast: return Kind::shuffle;
     case Operation::min_max:
     case Operation::compare:
-    case Operation::convert: return step.is_general() ? Kind::vector_alu : Kind::fp_add;
+    case Operation::convert: return costed.is_general() ? Kind::vector_alu : Kind::fp_add;
     case Operation::address:
     case Operation::logic:
     case Operation::select:
@@ -57,156 +57,156 @@ Kind vector_kind_of(const Step& step) {
 
 }  // namespace
 
-ChangedPath::ChangedPath(const CostedPath& path, const LoopChange& change, DependencyKind dependency)
+ChangedPath::ChangedPath(const CostedPath& path, const LoopChange& change, dataflow::ChainKind dependency)
     : path_(path),
       change_(change),
       dependency_(dependency),
       vector_bits_(change.vector_bits != 0 ? change.vector_bits : path.cpu.vector_bits()) {
   if (widens_all(change.vectorize)) loop_share_ = std::min(1.0, 1.0 * path.data_bits / vector_bits_);
-  timings_.reserve(path.steps.size());
-  for (const Step& step : path.steps) add(step);
+  timings_.reserve(path.instructions.size());
+  for (const CostedInstruction& costed : path.instructions) add(costed);
   add_stalled_loads();
 }
 
-bool ChangedPath::loses_access(const Step& step) const {
-  return change_.without_spills && step.in_stack_slot;
+bool ChangedPath::loses_access(const CostedInstruction& costed) const {
+  return change_.without_spills && costed.in_stack_slot;
 }
 
-bool ChangedPath::becomes_multiplication(const Step& step) const {
-  return std::ranges::count(change_.multiply_for_divide, step.instruction->address) > 0;
+bool ChangedPath::becomes_multiplication(const CostedInstruction& costed) const {
+  return std::ranges::count(change_.multiply_for_divide, costed.instruction->address) > 0;
 }
 
-bool ChangedPath::is_removed(const Step& step) const {
-  const isa::Instruction& instruction = *step.instruction;
-  if (change_.without_scalar_integer && path_.has_fp_or_simd && step.is_general() && !step.closes_loop &&
+bool ChangedPath::is_removed(const CostedInstruction& costed) const {
+  const isa::Instruction& instruction = *costed.instruction;
+  if (change_.without_scalar_integer && path_.has_fp_or_simd && costed.is_general() && !costed.closes_loop &&
       !instruction.is_call())
     return true;
   const bool only_converts =
-      change_.without_conversions && instruction.operation == Operation::convert && !step.is_general();
-  const bool has_access = (step.loads() || step.stores()) && !loses_access(step);
-  return !has_access && (only_converts || (loses_access(step) && instruction.operation == Operation::move));
+      change_.without_conversions && instruction.operation == Operation::convert && !costed.is_general();
+  const bool has_access = (costed.loads() || costed.stores()) && !loses_access(costed);
+  return !has_access && (only_converts || (loses_access(costed) && instruction.operation == Operation::move));
 }
 
-bool ChangedPath::is_widened(const Step& step) const {
-  if (change_.vectorize == Vectorize::no || !step.works_on_data || step.data_bits() >= vector_bits_)
+bool ChangedPath::is_widened(const CostedInstruction& costed) const {
+  if (change_.vectorize == Vectorize::no || !costed.works_on_data || costed.data_bits() >= vector_bits_)
     return false;
-  return change_.vectorize != Vectorize::fp_arithmetic || step.instruction->flops > 0;
+  return change_.vectorize != Vectorize::fp_arithmetic || costed.instruction->flops > 0;
 }
 
 /// Whether, with its neighbours in the same array, it leaves no gap.
-bool ChangedPath::is_contiguous(const Step& step) const {
-  if (change_.vectorize != Vectorize::like_a_compiler || step.motion == nullptr || step.motion->is_fixed())
+bool ChangedPath::is_contiguous(const CostedInstruction& costed) const {
+  if (change_.vectorize != Vectorize::like_a_compiler || costed.motion == nullptr || costed.motion->is_fixed())
     return true;
-  if (step.motion->is_indirect || change_.unit_strides) return !step.motion->is_indirect;
-  if (!step.motion->step.is_known()) return false;
-  const std::uint64_t forwards = step.motion->step.number;
+  if (costed.motion->is_indirect || change_.unit_strides) return !costed.motion->is_indirect;
+  if (!costed.motion->step.is_known()) return false;
+  const std::uint64_t forwards = costed.motion->step.number;
   std::uint64_t bytes = 0;
-  for (const Step& other : path_.steps)
-    if (other.motion != nullptr && other.stores() == step.stores() &&
-        (other.motion->address - step.motion->address).is_known())
+  for (const CostedInstruction& other : path_.instructions)
+    if (other.motion != nullptr && other.stores() == costed.stores() &&
+        (other.motion->address - costed.motion->address).is_known())
       bytes += other.instruction->access->size_bytes;
   return bytes >= std::min(forwards, -forwards);
 }
 
 /// Arithmetic and accesses gain by their own width. The rest run once for each pass of the new loop, as
 /// does the move or logic that scalar code does with a packed instruction.
-double ChangedPath::share_of(const Step& step) const {
-  if (!is_widened(step)) return loop_share_;
+double ChangedPath::share_of(const CostedInstruction& costed) const {
+  if (!is_widened(costed)) return loop_share_;
   const bool moves_elements =
-      step.instruction->operation == Operation::move && (step.loads() || step.stores());
-  const bool has_own_width = step.instruction->flops > 0 || moves_elements;
-  return has_own_width ? std::min(loop_share_, 1.0 * step.data_bits() / vector_bits_) : loop_share_;
+      costed.instruction->operation == Operation::move && (costed.loads() || costed.stores());
+  const bool has_own_width = costed.instruction->flops > 0 || moves_elements;
+  return has_own_width ? std::min(loop_share_, 1.0 * costed.data_bits() / vector_bits_) : loop_share_;
 }
 
-ChangedPath::Part ChangedPath::operation_of(const Step& step) const {
-  const isa::Instruction& instruction = *step.instruction;
-  const bool widened = is_widened(step);
-  const unsigned bits = widened ? vector_bits_ : instruction.packed ? step.data_bits() : machine::scalar_bits;
-  Kind kind = widened ? vector_kind_of(step) : Kind::other;
-  if (becomes_multiplication(step))
-    kind = !step.is_general() ? Kind::fp_multiply : widened ? Kind::vector_multiply : Kind::integer_multiply;
+ChangedPath::Part ChangedPath::operation_of(const CostedInstruction& costed) const {
+  const isa::Instruction& instruction = *costed.instruction;
+  const bool widened = is_widened(costed);
+  const unsigned bits = widened ? vector_bits_ : instruction.packed ? costed.data_bits() : machine::scalar_bits;
+  Kind kind = widened ? vector_kind_of(costed) : Kind::other;
+  if (becomes_multiplication(costed))
+    kind = !costed.is_general() ? Kind::fp_multiply : widened ? Kind::vector_multiply : Kind::integer_multiply;
   if (const machine::Cost* replacement = kind == Kind::other ? nullptr : path_.cpu.cost({kind, bits}))
-    if (kind != Kind::divide_i32 && kind != Kind::divide_i64) return {replacement, share_of(step)};
+    if (kind != Kind::divide_i32 && kind != Kind::divide_i64) return {replacement, share_of(costed)};
   // No vector instruction divides integers, and a gather costs by the element.
   const bool stays_serial =
       change_.vectorize == Vectorize::like_a_compiler &&
-      (machine::uses_divider(step.cost->kind) || instruction.operation == Operation::gather ||
+      (machine::uses_divider(costed.cost->kind) || instruction.operation == Operation::gather ||
        instruction.operation == Operation::scatter || instruction.is_call());
-  return {step.cost, stays_serial ? 1 : share_of(step)};
+  return {costed.cost, stays_serial ? 1 : share_of(costed)};
 }
 
-double ChangedPath::straddling_factor(const Step& step, unsigned vector_bytes) const {
+double ChangedPath::straddling_factor(const CostedInstruction& costed, unsigned vector_bytes) const {
   if (change_.alignments_bytes == nullptr) return 1;
-  const auto known = change_.alignments_bytes->find(step.instruction->address);
+  const auto known = change_.alignments_bytes->find(costed.instruction->address);
   if (known == change_.alignments_bytes->end() || known->second >= vector_bytes) return 1;
   const double straddling_share = std::min(1.0, 1.0 * vector_bytes / path_.cpu.cache_line_bytes());
-  return 1 + straddling_share * (step.stores() ? straddling_store_cost : straddling_load_cost);
+  return 1 + straddling_share * (costed.stores() ? straddling_store_cost : straddling_load_cost);
 }
 
-void ChangedPath::add_access(const Step& step, const Part& operation) {
+void ChangedPath::add_access(const CostedInstruction& costed, const Part& operation) {
   const machine::Cpu& cpu = path_.cpu;
   const bool has_lanes =
-      step.instruction->operation == Operation::gather || step.instruction->operation == Operation::scatter;
-  if (change_.vectorize == Vectorize::fp_arithmetic && is_widened(step)) {
+      costed.instruction->operation == Operation::gather || costed.instruction->operation == Operation::scatter;
+  if (change_.vectorize == Vectorize::fp_arithmetic && is_widened(costed)) {
     slots_ += 1 - operation.share;  // It was part of the operation.
-    ports_.add(step.cost->memory, 1);
-  } else if (!is_widened(step) || has_lanes) {
-    const bool is_vector = step.instruction->packed && !has_lanes;
+    ports_.add(costed.cost->memory, 1);
+  } else if (!is_widened(costed) || has_lanes) {
+    const bool is_vector = costed.instruction->packed && !has_lanes;
     ports_.add(
-        step.cost->memory,
-        operation.share * (is_vector ? straddling_factor(step, step.instruction->access->size_bytes) : 1));
-  } else if (!is_contiguous(step)) {
+        costed.cost->memory,
+        operation.share * (is_vector ? straddling_factor(costed, costed.instruction->access->size_bytes) : 1));
+  } else if (!is_contiguous(costed)) {
     // Each element is loaded or stored alone, and all but one need a shuffle.
     slots_ += 2 * (1 - operation.share);
-    ports_.add(step.cost->memory, 1);
+    ports_.add(costed.cost->memory, 1);
     if (const machine::Cost* shuffle = cpu.cost({Kind::shuffle, vector_bits_}))
       ports_.add(shuffle->work, 1 - operation.share);
   } else {
-    const double times = operation.share * std::max(1.0, 8.0 * step.instruction->access->size_bytes /
-                                                             std::max(step.data_bits(), path_.data_bits));
+    const double times = operation.share * std::max(1.0, 8.0 * costed.instruction->access->size_bytes /
+                                                             std::max(costed.data_bits(), path_.data_bits));
     for (const Kind kind : {Kind::vector_load, Kind::vector_store}) {
       const machine::Cost* access = cpu.cost({kind, vector_bits_});
-      if (access != nullptr && (kind == Kind::vector_load ? step.loads() : step.stores()))
-        ports_.add(access->memory, times * straddling_factor(step, vector_bits_ / 8));
+      if (access != nullptr && (kind == Kind::vector_load ? costed.loads() : costed.stores()))
+        ports_.add(access->memory, times * straddling_factor(costed, vector_bits_ / 8));
     }
   }
 }
 
-void ChangedPath::add(const Step& step) {
-  const Part operation = is_removed(step) ? Part{step.cost, 0} : operation_of(step);
-  const Operation what = step.instruction->operation;
-  const bool only_loads = change_.without_conversions && what == Operation::convert && !step.is_general();
-  const bool splits = dependency_ == DependencyKind::reduction && step.works_on_data;
-  const bool stays_serial = dependency_ == DependencyKind::recurrence &&
-                            change_.vectorize == Vectorize::like_a_compiler && step.works_on_data;
+void ChangedPath::add(const CostedInstruction& costed) {
+  const Part operation = is_removed(costed) ? Part{costed.cost, 0} : operation_of(costed);
+  const Operation what = costed.instruction->operation;
+  const bool only_loads = change_.without_conversions && what == Operation::convert && !costed.is_general();
+  const bool splits = dependency_ == dataflow::ChainKind::reduction && costed.works_on_data;
+  const bool stays_serial = dependency_ == dataflow::ChainKind::recurrence &&
+                            change_.vectorize == Vectorize::like_a_compiler && costed.works_on_data;
   const bool is_accumulator =
-      splits && step.stays_in_place() &&
+      splits && costed.stays_in_place() &&
       (change_.reduction_chains > 1 || change_.vectorize == Vectorize::like_a_compiler);
   const double latency_share = stays_serial && operation.share > 0
                                    ? 1
                                    : operation.share / (splits ? std::max(1U, change_.reduction_chains) : 1);
   // A stand-in for an instruction of no class has like ports, but not its latency.
-  timings_.push_back({step.cost->kind == Kind::other ? step.cost : operation.cost,
-                      only_loads ? 0 : latency_share, loses_access(step) || is_accumulator});
+  timings_.push_back({costed.cost->kind == Kind::other ? costed.cost : operation.cost,
+                      only_loads ? 0 : latency_share, loses_access(costed) || is_accumulator});
   if (operation.share == 0) return;
 
-  const bool is_replaced = operation.cost != step.cost;
-  const bool now_multiplies = is_replaced && becomes_multiplication(step);
-  double slots = now_multiplies ? operation.cost->slots : std::max(step.cost->slots, operation.cost->slots);
-  if (now_multiplies && step.is_general()) slots += steps_around_integer_multiply;
-  slots_ += operation.share * (step.is_fused ? slots - 1 : slots);
-  if (step.is_taken_branch) taken_branches_ += operation.share;
-  if (!step.is_fused && !only_loads) ports_.add(operation.cost->work, operation.share);
-  if ((step.loads() || step.stores()) && !loses_access(step)) add_access(step, operation);
+  const bool is_replaced = operation.cost != costed.cost;
+  const bool now_multiplies = is_replaced && becomes_multiplication(costed);
+  double slots = now_multiplies ? operation.cost->slots : std::max(costed.cost->slots, operation.cost->slots);
+  if (now_multiplies && costed.is_general()) slots += steps_around_integer_multiply;
+  slots_ += operation.share * (costed.is_fused ? slots - 1 : slots);
+  if (costed.is_taken_branch) taken_branches_ += operation.share;
+  if (!costed.is_fused && !only_loads) ports_.add(operation.cost->work, operation.share);
+  if ((costed.loads() || costed.stores()) && !loses_access(costed)) add_access(costed, operation);
 }
 
 /// Loads that cannot take their bytes from a recent store wait for it one at a time.
 void ChangedPath::add_stalled_loads() {
   const machine::Cost* stall = path_.cpu.cost({Kind::failed_forwarding});
   if (stall == nullptr) return;
-  for (const dataflow::Dependency& link : path_.dependencies) {
+  for (const dataflow::Edge& link : path_.edges) {
     if (link.through != Through::overlap || timings_[link.consumer()].in_register) continue;
-    if (link.iterations * path_.steps.size() + link.consumer() - link.producer() <= instructions_in_flight)
+    if (link.iterations * path_.instructions.size() + link.consumer() - link.producer() <= instructions_in_flight)
       ports_.add(stall->memory, timings_[link.consumer()].share);
   }
 }
@@ -220,7 +220,7 @@ double ChangedPath::fetch_cycles() const {
   if (!is_compiled_anew || front_end.fetch_block_bytes == 0 || path_.slots > front_end.cached_slots)
     return path_.fetch_cycles * kept_share;
   double bytes = 0;
-  for (const Step& step : path_.steps) bytes += static_cast<double>(step.instruction->bytes.size());
+  for (const CostedInstruction& costed : path_.instructions) bytes += static_cast<double>(costed.instruction->bytes.size());
   return std::max(loop_share_ * least_expected_blocks,
                   bytes * kept_share / front_end.fetch_block_bytes + loop_share_ / 2);
 }
@@ -233,21 +233,21 @@ CycleBounds ChangedPath::throughput_bounds() const {
           .divider = ports_.busiest(cpu.dividers())};
 }
 
-double ChangedPath::forwarding_latency(const dataflow::Dependency& link) const {
-  const Step& store = path_.steps[link.producer()];
-  const Step& load = path_.steps[link.consumer()];
+double ChangedPath::forwarding_latency(const dataflow::Edge& link) const {
+  const CostedInstruction& store = path_.instructions[link.producer()];
+  const CostedInstruction& load = path_.instructions[link.consumer()];
   if (link.through == Through::overlap) return path_.cpu.latency_of({Kind::failed_forwarding});
   if (!store.is_general() || !load.is_general())
     return path_.cpu.latency_of({Kind::vector_forwarding, 8U * store.instruction->access->size_bytes});
   return path_.cpu.latency_of({load.stays_in_place() ? Kind::stack_forwarding : Kind::integer_forwarding});
 }
 
-double ChangedPath::latency_of(const dataflow::Dependency& link) const {
-  const Step& consumer = path_.steps[link.consumer()];
+double ChangedPath::latency_of(const dataflow::Edge& link) const {
+  const CostedInstruction& consumer = path_.instructions[link.consumer()];
   const Timing& timing = timings_[link.consumer()];
   double cycles = timing.operation->latency;
   if (link.through == Through::step) return std::max(loop_share_, timing.share);
-  if (link.through == Through::addend && path_.steps[link.producer()].cost->accumulator_latency)
+  if (link.through == Through::addend && path_.instructions[link.producer()].cost->accumulator_latency)
     cycles = timing.operation->accumulator_latency.value_or(cycles);
   if (link.through == Through::address && !timing.in_register) cycles += consumer.cost->load_latency;
   if (link.is_through_memory() && !timing.in_register) cycles += forwarding_latency(link);
@@ -256,9 +256,9 @@ double ChangedPath::latency_of(const dataflow::Dependency& link) const {
 
 Chain ChangedPath::longest_chain(double at_least) const {
   std::vector<double> latencies;
-  latencies.reserve(path_.dependencies.size());
-  for (const dataflow::Dependency& link : path_.dependencies) latencies.push_back(latency_of(link));
-  return pipeline::longest_chain(path_.dependencies, latencies, at_least);
+  latencies.reserve(path_.edges.size());
+  for (const dataflow::Edge& link : path_.edges) latencies.push_back(latency_of(link));
+  return pipeline::longest_chain(path_.edges, latencies, at_least);
 }
 
 }  // namespace loopglass::pipeline

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "analysis/dataflow/dependences.h"
 #include "analysis/pipeline/costed_path.h"
 #include "analysis/pipeline/port_load.h"
 
@@ -11,8 +12,8 @@ namespace loopglass::pipeline {
 /// takes over the work of several is counted as a fraction of itself.
 class ChangedPath {
  public:
-  /// `dependency` is that of the unchanged path. The arguments must outlive this.
-  ChangedPath(const CostedPath& path, const LoopChange& change, DependencyKind dependency);
+  /// `dependency` is the longest chain of the unchanged path; only a forecast needs it. The arguments must outlive this.
+  ChangedPath(const CostedPath& path, const LoopChange& change, dataflow::ChainKind dependency = dataflow::ChainKind::none);
 
   /// All but the dependency.
   CycleBounds throughput_bounds() const;
@@ -31,24 +32,24 @@ class ChangedPath {
     bool in_register = false;  // Its memory operand is gone.
   };
 
-  void add(const Step& step);
-  bool becomes_multiplication(const Step& step) const;
-  bool is_removed(const Step& step) const;
-  bool loses_access(const Step& step) const;
-  bool is_widened(const Step& step) const;
-  bool is_contiguous(const Step& step) const;
-  double share_of(const Step& step) const;
-  Part operation_of(const Step& step) const;
-  double straddling_factor(const Step& step, unsigned vector_bytes) const;
-  void add_access(const Step& step, const Part& operation);
+  void add(const CostedInstruction& costed);
+  bool becomes_multiplication(const CostedInstruction& costed) const;
+  bool is_removed(const CostedInstruction& costed) const;
+  bool loses_access(const CostedInstruction& costed) const;
+  bool is_widened(const CostedInstruction& costed) const;
+  bool is_contiguous(const CostedInstruction& costed) const;
+  double share_of(const CostedInstruction& costed) const;
+  Part operation_of(const CostedInstruction& costed) const;
+  double straddling_factor(const CostedInstruction& costed, unsigned vector_bytes) const;
+  void add_access(const CostedInstruction& costed, const Part& operation);
   void add_stalled_loads();
   double fetch_cycles() const;
-  double forwarding_latency(const dataflow::Dependency& link) const;
-  double latency_of(const dataflow::Dependency& link) const;
+  double forwarding_latency(const dataflow::Edge& link) const;
+  double latency_of(const dataflow::Edge& link) const;
 
   const CostedPath& path_;
   const LoopChange& change_;
-  DependencyKind dependency_;
+  dataflow::ChainKind dependency_;
   unsigned vector_bits_;
   double loop_share_ = 1;  // Passes of the changed loop for one of the original.
   double slots_ = 0;

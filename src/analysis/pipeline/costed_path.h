@@ -9,10 +9,10 @@
 namespace loopglass::pipeline {
 
 /// One instruction of a path, with what the cycle model needs to know of its place there.
-struct Step {
+struct CostedInstruction {
   const isa::Instruction* instruction = nullptr;
   const machine::Cost* cost = nullptr;
-  const flow::AccessMotion* motion = nullptr;  // Null if it has no access, or they were not traced.
+  const flow::AffineAccess* motion = nullptr;  // Null if it has no access, or they were not traced.
   bool is_taken_branch = false;
   bool is_fused = false;  // With the branch after it.
   bool closes_loop = false;
@@ -31,17 +31,15 @@ struct Step {
 struct CostedPath {
   /// `motions` must outlive it.
   CostedPath(std::span<const isa::Instruction* const> path, bool repeats, const machine::Cpu& cpu,
-             const isa::Convention& convention, std::span<const flow::AccessMotion> motions);
+             const isa::Convention& convention, std::span<const flow::AffineAccess> motions);
 
   const machine::Cpu& cpu;
-  std::vector<Step> steps;
-  std::vector<dataflow::Dependency> dependencies;
+  std::vector<CostedInstruction> instructions;
+  std::vector<dataflow::Edge> edges;
   double slots = 0;
   double fetch_cycles = 0;  // To bring its bytes to the front end.
   unsigned data_bits = 0;   // Of its widest arithmetic, or else of its widest data.
   bool has_fp_or_simd = false;
 };
-
-DependencyKind kind_of(const Chain& chain, const CostedPath& path);
 
 }  // namespace loopglass::pipeline

@@ -19,9 +19,16 @@ std::vector<PortPressure> pressure_of(const PortLoad& load, const machine::Cpu& 
   return pressure;
 }
 
+std::vector<LinkAddress> addresses_of(const Chain& chain, Path path) {
+  std::vector<LinkAddress> addresses;
+  addresses.reserve(chain.links.size());
+  for (const dataflow::Edge& link : chain.links) addresses.push_back(path[link.consumer()]->address);
+  return addresses;
+}
+
 /// Never more than the loop takes as it is.
 double ceiling_cycles(const LoopChange& change, const CostedPath& path, const CycleEstimate& now) {
-  const ChangedPath changed(path, change, now.dependency_kind);
+  const ChangedPath changed(path, change);
   double cycles = changed.throughput_bounds().cycles();
   if (now.bounds.dependency > cycles) cycles = changed.longest_chain(cycles).cycles;
   return cycles > 0 ? std::min(cycles, now.bounds.cycles()) : now.bounds.cycles();
@@ -29,8 +36,8 @@ double ceiling_cycles(const LoopChange& change, const CostedPath& path, const Cy
 
 void add_ceilings(const CostedPath& path, CycleEstimate& estimate) {
   bool has_narrow_fp = false;
-  for (const Step& step : path.steps)
-    has_narrow_fp |= step.instruction->flops > 0 && step.data_bits() < path.cpu.vector_bits();
+  for (const CostedInstruction& costed : path.instructions)
+    has_narrow_fp |= costed.instruction->flops > 0 && costed.data_bits() < path.cpu.vector_bits();
   const auto ceiling = [&](bool changes_anything, const LoopChange& change) {
     return changes_anything ? ceiling_cycles(change, path, estimate) : estimate.bounds.cycles();
   };
@@ -55,19 +62,17 @@ Bottleneck CycleBounds::bottleneck() const {
 
 CycleEstimate estimate_cycles(Path path, bool repeats, const machine::Cpu& cpu,
                               const isa::Convention& convention, const CycleOptions& options) {
-  std::vector<flow::AccessMotion> traced;
+  std::vector<flow::AffineAccess> traced;
   if (repeats && options.motions.empty()) traced = flow::trace_accesses({path}, convention);
   const CostedPath costed(path, repeats, cpu, convention, traced.empty() ? options.motions : traced);
-  const ChangedPath as_it_is(costed, unchanged, DependencyKind::none);
+  const ChangedPath as_it_is(costed, unchanged);
   const Chain chain = as_it_is.longest_chain();
 
   CycleEstimate estimate{.bounds = as_it_is.throughput_bounds(),
-                         .dependency_kind = kind_of(chain, costed),
-                         .dependency_through_memory =
-                             std::ranges::any_of(chain.links, &dataflow::Dependency::is_through_memory)};
+                                                  .dependency_through_memory =
+                             std::ranges::any_of(chain.links, &dataflow::Edge::is_through_memory)};
   estimate.bounds.dependency = chain.cycles;
-  for (const dataflow::Dependency& link : chain.links)
-    estimate.critical_dependency.push_back(path[link.consumer()]->address);
+  estimate.critical_dependency = addresses_of(chain, path);
   if (options.with_port_pressure) estimate.port_pressure = pressure_of(as_it_is.ports(), cpu);
   add_ceilings(costed, estimate);
   return estimate;
@@ -75,10 +80,10 @@ CycleEstimate estimate_cycles(Path path, bool repeats, const machine::Cpu& cpu,
 
 CycleBounds cycles_if(const LoopChange& change, Path path, bool repeats, const machine::Cpu& cpu,
                       const isa::Convention& convention) {
-  const auto motions = repeats ? flow::trace_accesses({path}, convention) : std::vector<flow::AccessMotion>{};
+  const auto motions = repeats ? flow::trace_accesses({path}, convention) : std::vector<flow::AffineAccess>{};
   const CostedPath costed(path, repeats, cpu, convention, motions);
-  const Chain chain = ChangedPath(costed, unchanged, DependencyKind::none).longest_chain();
-  const ChangedPath changed(costed, change, kind_of(chain, costed));
+  const Chain chain = ChangedPath(costed, unchanged).longest_chain();
+  const ChangedPath changed(costed, change, dataflow::kind_of_chain(addresses_of(chain, path), dataflow::find_dependences({path}, motions, convention)));
   CycleBounds bounds = changed.throughput_bounds();
   bounds.dependency = changed.longest_chain().cycles;
   return bounds;

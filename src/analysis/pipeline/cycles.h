@@ -29,19 +29,10 @@ struct CycleBounds {
   Bottleneck bottleneck() const;
 };
 
-/// What the longest carried dependency is.
-enum class DependencyKind : std::uint8_t {
-  none,
-  counter,     // An index or a pointer that is stepped.
-  reduction,   // A sum, product, minimum or maximum that nothing else in the loop reads: it can be split.
-  recurrence,  // Each iteration needs the result of the one before.
-};
-
 struct CycleEstimate {
   CycleBounds bounds;
   std::vector<PortPressure> port_pressure;
   std::vector<LinkAddress> critical_dependency;  // In the order that the value flows.
-  DependencyKind dependency_kind = DependencyKind::none;
   bool dependency_through_memory = false;
   // Cycles of the imagined loops that do the same work.
   double cycles_if_no_scalar_integer = 0;
@@ -51,7 +42,7 @@ struct CycleEstimate {
 
 /// Ways to save time where there are many paths.
 struct CycleOptions {
-  std::span<const flow::AccessMotion> motions;  // Of the path, if the caller has traced them already.
+  std::span<const flow::AffineAccess> motions;  // Of the path, if the caller has traced them already.
   bool with_port_pressure = true;
 };
 
@@ -63,7 +54,7 @@ CycleEstimate estimate_cycles(std::span<const isa::Instruction* const> path, boo
 enum class Vectorize : std::uint8_t {
   no,
   fp_arithmetic,  // A ceiling: everything else keeps its cost.
-  everything,     // A ceiling: whatever its strides and dependencies.
+  everything,     // A ceiling: whatever its strides and edges.
   /// A forecast, for scalar and narrower vector code alike. Strided and indirect elements are still moved one
   /// by one, a reduction keeps one vector accumulator for each that it had, and a recurrence stays serial.
   like_a_compiler,

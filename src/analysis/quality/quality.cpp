@@ -146,7 +146,7 @@ class Assessor {
     if (region_.loop && !(evidence.block_samples.empty() && evidence.snapshots.empty()))
       observer_.emplace(subject_, region_, convention_);
     const Effort effort = effort_for(region_, subject_.flow.forest, quality.weighting);
-    if (region_.loop && effort.finds_dependences && quality.mix.x87 == 0) quality.dependences.emplace();
+    finds_dependences_ = effort.finds_dependences;
     const auto paths = paths_to_study(region_, effort, quality.instructions);
     for (const flow::Path& path : paths) study(path, &path == paths.data());
     means_.fill(quality);
@@ -166,10 +166,11 @@ class Assessor {
     pipeline::CycleOptions options{.with_port_pressure = is_main};
     if (streams) options.motions = streams->motions();
     pipeline::CycleEstimate estimate = pipeline::estimate_cycles(
-        code.instructions, is_loop && code.detours.empty(), subject_.cpu, convention_, options);
+        code.instructions, is_loop && code.skipped.empty(), subject_.cpu, convention_, options);
     means_.add(estimate, path.weight);
     if (!is_main) return;
     quality.estimate = std::move(estimate);
+    quality.vector_bits = dataflow::vector_bits_of(code.instructions, quality.flops > 0, convention_);
     for (const flow::NodeId node : path.nodes)
       if (!region_.nodes[node].nested) quality.main_path.push_back(region_.nodes[node].block);
   }
@@ -179,14 +180,14 @@ class Assessor {
     const flow::Route path = streams.path();
     if (observer_) observer_->reveal_steps(streams);
     dataflow::add_strides(streams, weight, quality.strides);
-    if (quality.dependences)
-      dataflow::add_dependences(path, streams.motions(), convention_, weight, *quality.dependences);
+    if (finds_dependences_)
+      dataflow::add_path(dataflow::find_dependences(path, streams.motions(), convention_), weight, quality.dependences);
     if (!is_main) return;
     quality.streams.reserve(streams.size());
     for (std::size_t stream = 0; stream < streams.size(); ++stream)
       quality.streams.push_back(streams.describe(stream, subject_.decoder));
     if (observer_) result_.observed = observer_->observe(streams);
-    if (const auto unrolling = path.detours.empty() ? dataflow::find_unrolling(streams) : std::nullopt) {
+    if (const auto unrolling = path.skipped.empty() ? dataflow::find_unrolling(streams) : std::nullopt) {
       quality.elements_per_iteration = unrolling->elements;
       quality.unroll_factor = unrolling->elements / unrolling->lanes;
     }
@@ -196,6 +197,7 @@ class Assessor {
   isa::Convention convention_;
   flow::Region region_;
   std::optional<observed::Observer> observer_;
+  bool finds_dependences_ = false;
   PathMeans means_;
   LoopAssessment result_;
 };

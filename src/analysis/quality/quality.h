@@ -66,7 +66,7 @@ struct Quality {
   InstructionMix mix;
   FlopMix flop_mix;
   std::optional<dataflow::Dependences>
-      dependences;                               // Of innermost loops and loops that ran; never of x87 code.
+      dependences;                               // Of innermost loops and loops that ran.
   std::optional<double> elements_per_iteration;  // Iterations of the source loop: lanes times unrolling.
   std::optional<double> unroll_factor;
   bool partial = false;            // It has instructions that could not be interpreted.
@@ -76,6 +76,9 @@ struct Quality {
   std::vector<flow::BlockId> main_path;
   std::vector<dataflow::Stream> streams;
   pipeline::CycleEstimate estimate;
+  unsigned vector_bits = 0;  // As dataflow::vector_bits_of() gives it.
+
+  bool is_vectorized() const { return vector_bits > 0; }
 };
 
 struct LoopAssessment {

@@ -27,7 +27,7 @@ void follow(Route route, std::size_t first, std::size_t last, Evaluator& evaluat
 
 void follow(Route route, Evaluator& evaluator) { follow(route, 0, route.instructions.size(), evaluator); }
 
-void trace_iteration(Route path, Evaluator& evaluator, std::vector<AccessMotion>& motions) {
+void trace_iteration(Route path, Evaluator& evaluator, std::vector<AffineAccess>& motions) {
   const bool is_first = motions.empty();
   if (is_first) motions.resize(std::ranges::count_if(path.instructions, touches_memory));
   auto motion = motions.begin();
@@ -45,15 +45,15 @@ void trace_iteration(Route path, Evaluator& evaluator, std::vector<AccessMotion>
   });
 }
 
-std::vector<AccessMotion> trace_accesses(Route path, const isa::Convention& convention) {
-  std::vector<AccessMotion> motions;
+std::vector<AffineAccess> trace_accesses(Route path, const isa::Convention& convention) {
+  std::vector<AffineAccess> motions;
   if (std::ranges::none_of(path.instructions, touches_memory)) return motions;
   Evaluator evaluator(convention);
   trace_iteration(path, evaluator, motions);
   trace_iteration(path, evaluator, motions);
   // A step may be unknown only because a value from before the loop had yet to be replaced, and may seem
   // known only because a vector of counters was forgotten.
-  const auto is_unsettled = [&](const AccessMotion& motion) {
+  const auto is_unsettled = [&](const AffineAccess& motion) {
     return !motion.step.is_known() ||
            (motion.is_fixed() && stores_a_vector(*path.instructions[motion.position]->access));
   };

@@ -220,7 +220,7 @@ PathCode code_of(const Graph& graph, const Region& region, std::span<const NodeI
   for (const NodeId id : nodes) {
     const Region::Node& node = region.nodes[id];
     if (node.nested) {
-      code.detours.push_back({static_cast<std::uint32_t>(code.instructions.size()), &node.clobber});
+      code.skipped.push_back({static_cast<std::uint32_t>(code.instructions.size()), &node.clobber});
       continue;
     }
     for (const isa::Instruction& instruction : graph.instructions_of(node.block))

@@ -63,9 +63,9 @@ std::vector<Path> choose_paths(const Region& region, std::size_t most_listed, st
 /// The instructions of a path. It points into the graph and the region.
 struct PathCode {
   std::vector<const isa::Instruction*> instructions;
-  std::vector<Detour> detours;
+  std::vector<SkippedCode> skipped;
 
-  Route route() const { return {instructions, detours}; }
+  Route route() const { return {instructions, skipped}; }
 };
 
 PathCode code_of(const Graph& graph, const Region& region, std::span<const NodeId> nodes);

@@ -19,6 +19,7 @@ inline constexpr Register no_register = 255;
 
 constexpr bool is_general(Register reg) { return reg < first_vector_register; }
 constexpr bool is_vector(Register reg) { return reg >= first_vector_register && reg < first_mask_register; }
+constexpr bool is_x87(Register reg) { return reg >= first_x87_register && reg < flags_register; }
 
 class RegisterSet {
  public:

@@ -5,6 +5,7 @@
 
 #include <bit>
 
+#include "analysis/dataflow/dependences.h"
 #include "analysis/pipeline/longest_chain.h"
 #include "analysis/pipeline/port_load.h"
 #include "harness/scratch.h"
@@ -36,6 +37,11 @@ class TimedLoop {
 
   CycleEstimate estimate(bool repeats = true) const {
     return estimate_cycles(path_, repeats, cpu_, decoder_->convention());
+  }
+  dataflow::ChainKind chain_kind() const {
+    const isa::Convention& convention = decoder_->convention();
+    return dataflow::kind_of_chain(estimate().critical_dependency,
+        dataflow::find_dependences({path_}, flow::trace_accesses({path_}, convention), convention));
   }
   CycleBounds bounds() const { return estimate().bounds; }
   double gain(const LoopChange& change) const {
@@ -160,14 +166,18 @@ TEST(Cycles, NeoverseTakesAnAddendLateAndStepsAPointerAtOnce) {
 }
 
 TEST(Cycles, TellsAReductionFromARecurrence) {
-  const auto kind = [](const std::string& body) { return TimedLoop(body).estimate().dependency_kind; };
-  EXPECT_EQ(kind(triad), DependencyKind::counter);
-  EXPECT_EQ(kind(sum), DependencyKind::reduction);
-  EXPECT_EQ(kind("vfmadd231sd (%rsi,%rax,8),%xmm1,%xmm0"), DependencyKind::reduction);
-  EXPECT_EQ(kind("movsd (%rdi),%xmm0;" + sum + "; movsd %xmm0,(%rdi)"), DependencyKind::reduction);
-  EXPECT_EQ(kind(horner), DependencyKind::recurrence);
-  EXPECT_EQ(kind(sum + "; movsd %xmm0,(%rdi,%rax,8)"), DependencyKind::recurrence);
-  EXPECT_EQ(kind(stepping("0", "8")), DependencyKind::recurrence);
+  const auto kind = [](const std::string& body) { return TimedLoop(body).chain_kind(); };
+  EXPECT_EQ(kind(triad), dataflow::ChainKind::counter);
+  EXPECT_EQ(kind(sum), dataflow::ChainKind::reduction);
+  EXPECT_EQ(kind("vfmadd231sd (%rsi,%rax,8),%xmm1,%xmm0"), dataflow::ChainKind::reduction);
+  EXPECT_EQ(kind("movsd (%rdi),%xmm0;" + sum + "; movsd %xmm0,(%rdi)"), dataflow::ChainKind::reduction);
+  EXPECT_EQ(kind("fldl (%rsi,%rax,8); fmull (%rdi,%rax,8); faddp"), dataflow::ChainKind::reduction);
+  EXPECT_EQ(kind("fmul %st(1),%st; faddl (%rsi,%rax,8)"), dataflow::ChainKind::recurrence);
+  // It waits for the lanes that it keeps, but needs no value of an earlier iteration.
+  EXPECT_EQ(kind("sqrtsd (%rsi,%rax,8),%xmm0; movsd %xmm0,(%rdi,%rax,8)"), dataflow::ChainKind::none);
+  EXPECT_EQ(kind(horner), dataflow::ChainKind::recurrence);
+  EXPECT_EQ(kind(sum + "; movsd %xmm0,(%rdi,%rax,8)"), dataflow::ChainKind::recurrence);
+  EXPECT_EQ(kind(stepping("0", "8")), dataflow::ChainKind::recurrence);
 }
 
 TEST(Cycles, Zen3WidensTwoVectorsACycleFromMemoryAndOneFromARegister) {
@@ -245,7 +255,7 @@ RC_GTEST_PROP(LongestChain, EqualsThePaceOfALongSimulation, ()) {
   constexpr std::uint32_t results = 7;
   constexpr int iterations = 600;
   const auto below = [](std::uint32_t end) { return *rc::gen::resize(100, rc::gen::inRange(0U, end)); };
-  std::vector<dataflow::Dependency> links;
+  std::vector<dataflow::Edge> links;
   std::vector<double> latencies;
   for (std::uint32_t to = 0; to < results; ++to) {
     for (std::uint32_t count = below(3); count > 0; --count) {

@@ -133,6 +133,7 @@ TEST(Dependences, ARecurrenceMayNot) {
 TEST(Dependences, AnArrayCarriesARecurrenceOnlyForwards) {
   const std::string update = "movsd 8(%rsi),%xmm0; mulsd %xmm1,%xmm0; add $8,%rsi; movsd %xmm0,";
   EXPECT_EQ(carried_by(update + "8(%rsi)"), dataflow::Carried::recurrence);
+  EXPECT_EQ(carried_by(update + "40(%rsi)"), dataflow::Carried::recurrence);
   EXPECT_EQ(carried_by(update + "(%rsi)"), dataflow::Carried::nothing);
   EXPECT_EQ(carried_by(update + "-8(%rsi)"), dataflow::Carried::nothing);
 }

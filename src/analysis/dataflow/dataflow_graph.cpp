@@ -1,4 +1,4 @@
-#include "analysis/dataflow/dependency_graph.h"
+#include "analysis/dataflow/dataflow_graph.h"
 
 #include <algorithm>
 #include <optional>
@@ -8,7 +8,7 @@
 namespace loopglass::dataflow {
 namespace {
 
-using Through = Dependency::Through;
+using Through = Edge::Through;
 using Path = std::span<const isa::Instruction* const>;
 
 /// A store from longer ago has finished before the load starts.
@@ -19,8 +19,8 @@ constexpr std::int64_t farthest_with_unknown_step = 4;
 /// In a very long body, a store before these has long reached the cache. This also bounds the work.
 constexpr std::size_t most_recent_stores = 512;
 
-struct Place {
-  const flow::AccessMotion* motion;
+struct MemoryOperand {
+  const flow::AffineAccess* motion;
   std::int64_t size_bytes;
 };
 
@@ -30,7 +30,7 @@ struct Overlap {
 };
 
 /// The latest run of the store that wrote some of the bytes that the load reads.
-std::optional<Overlap> overlap_of(Place store, Place load) {
+std::optional<Overlap> overlap_of(MemoryOperand store, MemoryOperand load) {
   const flow::Value step = load.motion->step;
   const flow::Value gap = store.motion->address - load.motion->address;
   std::int64_t first = store.motion->position < load.motion->position ? 0 : 1;
@@ -54,36 +54,6 @@ std::optional<Overlap> overlap_of(Place store, Place load) {
   return std::nullopt;
 }
 
-/// For each load that reads what the path stored, the latest such store.
-std::vector<Dependency> through_memory(Path path, std::span<const flow::AccessMotion> motions) {
-  std::vector<Place> stores;
-  for (const flow::AccessMotion& motion : motions)
-    if (const auto& access = *path[motion.position]->access; access.stores)
-      stores.push_back({&motion, access.size_bytes});
-  std::vector<Dependency> found;
-  for (const flow::AccessMotion& motion : motions) {
-    const isa::Access& access = *path[motion.position]->access;
-    if (!access.loads) continue;
-    std::optional<Dependency> latest;
-    auto next = std::ranges::lower_bound(stores, motion.position, {},
-                                         [](Place store) { return store.motion->position; });
-    for (std::size_t left = std::min(stores.size(), most_recent_stores); left > 0; --left) {
-      if (next == stores.begin()) next = stores.end();
-      const Place store = *--next;
-      const auto overlap = overlap_of(store, {&motion, access.size_bytes});
-      if (!overlap) continue;
-      if (latest && (overlap->iterations != latest->iterations ? overlap->iterations > latest->iterations
-                                                               : store.motion->position < latest->producer()))
-        continue;
-      latest = {2 * store.motion->position + 1, 2 * motion.position + 1,
-                static_cast<std::uint16_t>(overlap->iterations),
-                overlap->covers_load ? Through::memory : Through::overlap};
-    }
-    if (latest) found.push_back(*latest);
-  }
-  return found;
-}
-
 /// The result that each register holds as a path runs.
 class Producers {
  public:
@@ -93,7 +63,7 @@ class Producers {
     for (Producer& producer : producers_) producer.iterations = 1;
   }
 
-  void link(isa::Register reg, std::uint32_t to, Through through, std::vector<Dependency>& found) const {
+  void link(isa::Register reg, std::uint32_t to, Through through, std::vector<Edge>& found) const {
     if (reg < isa::register_count && producers_[reg].result != none)
       found.push_back({producers_[reg].result, to, producers_[reg].iterations, through});
   }
@@ -113,25 +83,14 @@ class Producers {
   std::array<Producer, isa::register_count> producers_;
 };
 
-bool is_x87(isa::Register reg) { return reg >= isa::first_x87_register && reg < isa::flags_register; }
-
-/// It only renames two x87 registers.
-bool is_exchange(const isa::Instruction& instruction) {
-  if (instruction.extension != isa::Extension::x87 || instruction.operation != isa::Operation::move)
-    return false;
-  int written = 0;
-  instruction.writes.for_each([&](isa::Register reg) { written += is_x87(reg) ? 1 : 0; });
-  return written == 2;
-}
-
 /// Its registers are a stack, and are named from the top.
 void Producers::run_x87(const isa::Instruction& instruction, std::uint32_t position) {
   const auto stack = std::span(producers_).subspan(isa::first_x87_register, 8);
   if (instruction.x87_push > 0) std::ranges::rotate(stack, stack.end() - 1);
-  const bool exchanges = is_exchange(instruction);
+  const bool exchanges = is_x87_exchange(instruction);
   instruction.writes.for_each([&](isa::Register reg) {
     if (!exchanges) producers_[reg] = {2 * position + 1};
-    if (exchanges && is_x87(reg)) std::swap(stack[0], producers_[reg]);
+    if (exchanges && isa::is_x87(reg)) std::swap(stack[0], producers_[reg]);
   });
   if (instruction.x87_push < 0) std::ranges::rotate(stack, stack.begin() - instruction.x87_push);
 }
@@ -148,7 +107,7 @@ void Producers::run(const isa::Instruction& instruction, std::uint32_t position)
 }
 
 void link_registers(const isa::Instruction& instruction, std::uint32_t position, const Producers& producers,
-                    std::vector<Dependency>& found) {
+                    std::vector<Edge>& found) {
   const std::uint32_t result = 2 * position + 1;
   isa::RegisterSet operands = instruction.reads;
   if (const auto& access = instruction.access; access && (access->loads || access->stores)) {
@@ -167,20 +126,57 @@ void link_registers(const isa::Instruction& instruction, std::uint32_t position,
 
 }  // namespace
 
-std::vector<Dependency> find_dependencies(Path path, std::span<const flow::AccessMotion> motions,
+std::vector<Edge> find_store_to_load_edges(Path path, std::span<const flow::AffineAccess> motions) {
+  std::vector<MemoryOperand> stores;
+  for (const flow::AffineAccess& motion : motions)
+    if (const auto& access = *path[motion.position]->access; access.stores)
+      stores.push_back({&motion, access.size_bytes});
+  std::vector<Edge> found;
+  for (const flow::AffineAccess& motion : motions) {
+    const isa::Access& access = *path[motion.position]->access;
+    if (!access.loads) continue;
+    std::optional<Edge> latest;
+    auto next = std::ranges::lower_bound(stores, motion.position, {},
+                                         [](MemoryOperand store) { return store.motion->position; });
+    for (std::size_t left = std::min(stores.size(), most_recent_stores); left > 0; --left) {
+      if (next == stores.begin()) next = stores.end();
+      const MemoryOperand store = *--next;
+      const auto overlap = overlap_of(store, {&motion, access.size_bytes});
+      if (!overlap) continue;
+      if (latest && (overlap->iterations != latest->iterations ? overlap->iterations > latest->iterations
+                                                               : store.motion->position < latest->producer()))
+        continue;
+      latest = {2 * store.motion->position + 1, 2 * motion.position + 1,
+                static_cast<std::uint16_t>(overlap->iterations),
+                overlap->covers_load ? Through::memory : Through::overlap};
+    }
+    if (latest) found.push_back(*latest);
+  }
+  return found;
+}
+
+bool is_x87_exchange(const isa::Instruction& instruction) {
+  if (instruction.extension != isa::Extension::x87 || instruction.operation != isa::Operation::move)
+    return false;
+  int written = 0;
+  instruction.writes.for_each([&](isa::Register reg) { written += isa::is_x87(reg) ? 1 : 0; });
+  return written == 2;
+}
+
+std::vector<Edge> build_dataflow_graph(Path path, std::span<const flow::AffineAccess> motions,
                                           const isa::Convention& convention) {
   Producers producers(convention);
   for (std::uint32_t position = 0; position < path.size(); ++position)
     producers.run(*path[position], position);
   producers.start_next_iteration();
 
-  const std::vector<Dependency> loads = through_memory(path, motions);
+  const std::vector<Edge> loads = find_store_to_load_edges(path, motions);
   auto next_load = loads.begin();
-  std::vector<Dependency> found;
+  std::vector<Edge> found;
   found.reserve(3 * path.size());
   for (std::uint32_t position = 0; position < path.size(); ++position) {
     const isa::Instruction& instruction = *path[position];
-    if (instruction.control == isa::Control::next && !is_exchange(instruction))
+    if (instruction.control == isa::Control::next && !is_x87_exchange(instruction))
       link_registers(instruction, position, producers, found);
     if (next_load != loads.end() && next_load->consumer() == position) found.push_back(*next_load++);
     producers.run(instruction, position);

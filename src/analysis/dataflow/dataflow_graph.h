@@ -8,7 +8,7 @@
 namespace loopglass::dataflow {
 
 /// A result that a later instruction of a path waits for.
-struct Dependency {
+struct Edge {
   enum class Through : std::uint8_t {
     operand,
     addend,  // Of a multiply-add.
@@ -28,9 +28,16 @@ struct Dependency {
   bool is_through_memory() const { return through == Through::memory || through == Through::overlap; }
 };
 
-/// The dependencies of a path that repeats, in the order of their consumers.
-std::vector<Dependency> find_dependencies(std::span<const isa::Instruction* const> path,
-                                          std::span<const flow::AccessMotion> motions,
+/// For each load that reads what the path stored, the latest such store. In the order of the loads.
+std::vector<Edge> find_store_to_load_edges(std::span<const isa::Instruction* const> path,
+                                           std::span<const flow::AffineAccess> motions);
+
+/// Whether it only renames two x87 registers.
+bool is_x87_exchange(const isa::Instruction& instruction);
+
+/// The edges of a path that repeats, in the order of their consumers.
+std::vector<Edge> build_dataflow_graph(std::span<const isa::Instruction* const> path,
+                                          std::span<const flow::AffineAccess> motions,
                                           const isa::Convention& convention);
 
 }  // namespace loopglass::dataflow
