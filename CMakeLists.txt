@@ -18,9 +18,9 @@ set(source_folders
   code/binary code/isa code/flow
   machine
   collect/agent collect/launch collect/sample collect/count collect/import
-  analysis/dataflow analysis/pipeline analysis/observed analysis/quality
+  analysis/dataflow analysis/pipeline analysis/observed analysis/quality analysis/model
   analysis/profile analysis/profile_builder analysis/compare
-  advice
+  advice/toolchain advice/rules advice/advisor
   report
   maqao
   workflow

@@ -23,7 +23,7 @@ foreach(folder IN LISTS source_folders)
 endforeach()
 
 # What these need to make their input.
-target_link_libraries(advice_tests PRIVATE loopglass_profile_builder)
+target_link_libraries(advisor_tests PRIVATE loopglass_profile_builder loopglass_report)
 target_link_libraries(report_tests PRIVATE loopglass_profile_builder)
 
 if(LOOPGLASS_FUZZ)

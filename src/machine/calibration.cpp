@@ -38,10 +38,11 @@ std::vector<MemoryLevel> levels_of(const Topology& topology) {
   std::vector<MemoryLevel> levels;
   levels.reserve(topology.caches.size() + 1);
   for (const Cache& cache : topology.caches)
-    levels.push_back({.name = fmt::format("L{}", cache.level),
+    levels.push_back({.level = cache.level,
                       .size_bytes = cache.size_bytes,
-                      .sharing_cores = cache.sharing_cores});
-  levels.push_back({.name = "memory", .sharing_cores = static_cast<unsigned>(topology.cores.size())});
+                      .sharing_cores = cache.sharing_cores.value_or(1)});
+  levels.push_back(
+      {.level = CacheLevel::memory, .sharing_cores = static_cast<unsigned>(topology.cores.size())});
   return levels;
 }
 
@@ -109,6 +110,19 @@ bool try_store(const fs::path& path, const Calibration& calibration) {
 }
 
 }  // namespace
+
+CacheHierarchy Calibration::caches() const {
+  std::vector<Cache> caches;
+  for (const MemoryLevel& one : levels) {
+    if (one.level != CacheLevel::memory) caches.push_back({one.level, one.size_bytes, one.sharing_cores});
+  }
+  return CacheHierarchy(std::move(caches));
+}
+
+const MemoryLevel* Calibration::find(CacheLevel level) const {
+  const auto found = std::ranges::find(levels, level, &MemoryLevel::level);
+  return found == levels.end() ? nullptr : &*found;
+}
 
 Calibration calibrate() {
   const Topology topology = read_topology(allowed_cpus());

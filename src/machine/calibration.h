@@ -7,11 +7,13 @@
 #include <string_view>
 #include <vector>
 
+#include "machine/cache_hierarchy.h"
+
 namespace loopglass::machine {
 
 /// One cache level, or main memory.
 struct MemoryLevel {
-  std::string name;              // "L1", "L2", "L3", "memory"
+  CacheLevel level = CacheLevel::memory;
   std::uint64_t size_bytes = 0;  // What one core can fill; 0 for main memory.
   double latency_ns = 0;
   double core_bytes_per_s = 0;  // Bytes that a triad's instructions load and store, on one core.
@@ -29,7 +31,7 @@ struct MeasuredCost {
   double throughput_cycles = 0;
 };
 
-/// An element's time in a routine of libm, and in its vector twin.
+/// An element's time in a routine of libm, and in its SIMD variant.
 struct RoutineCost {
   double scalar_ns = 0;
   double vector_ns = 0;
@@ -46,6 +48,10 @@ struct Calibration {
   std::vector<MemoryLevel> levels;                        // L1 first, main memory last.
   std::map<std::string, MeasuredCost> instruction_costs;  // By name_of(CostClass).
   std::map<std::string, RoutineCost> routine_costs;       // By the name in libm.
+
+  CacheHierarchy caches() const;
+  /// Null if the host has no such level.
+  const MemoryLevel* find(CacheLevel level) const;
 };
 
 /// Measures this host, in about two seconds.

@@ -33,6 +33,16 @@ void read_rest(std::istream& words, std::string& text) {
   words.clear();  // It may be empty.
 }
 
+void read_level(std::istream& words, std::vector<MemoryLevel>& levels) {
+  std::string name;
+  words >> name;
+  const std::optional<CacheLevel> named = cache_level_named(name);
+  if (!named || (!levels.empty() && *named <= levels.back().level)) return words.setstate(std::ios::failbit);
+  MemoryLevel& level = levels.emplace_back(MemoryLevel{*named});
+  words >> level.size_bytes >> level.sharing_cores;
+  for (const auto figure : level_figures) read_figure(words, level.*figure);
+}
+
 void read_line(const std::string& key, std::istream& words, Calibration& calibration) {
   if (key == "host") read_rest(words, calibration.host);
   if (key == "cpu") read_rest(words, calibration.cpu);
@@ -42,11 +52,7 @@ void read_line(const std::string& key, std::istream& words, Calibration& calibra
     read_figure(words, calibration.core_flops_per_s);
     read_figure(words, calibration.all_cores_flops_per_s);
   }
-  if (key == "level") {
-    MemoryLevel& level = calibration.levels.emplace_back();
-    words >> level.name >> level.size_bytes >> level.sharing_cores;
-    for (const auto figure : level_figures) read_figure(words, level.*figure);
-  }
+  if (key == "level") read_level(words, calibration.levels);
   if (std::string name; key == "cost" && words >> name) {
     read_figure(words, calibration.instruction_costs[name].latency_cycles);
     read_figure(words, calibration.instruction_costs[name].throughput_cycles);
@@ -64,7 +70,7 @@ std::string to_text(const Calibration& calibration) {
                                  calibration.host, calibration.cpu, calibration.cores, calibration.clock_hz,
                                  calibration.core_flops_per_s, calibration.all_cores_flops_per_s);
   for (const MemoryLevel& level : calibration.levels) {
-    text += fmt::format("level {} {} {}", level.name, level.size_bytes, level.sharing_cores);
+    text += fmt::format("level {} {} {}", name_of(level.level), level.size_bytes, level.sharing_cores);
     for (const auto figure : level_figures) text += fmt::format(" {}", level.*figure);
     text += '\n';
   }

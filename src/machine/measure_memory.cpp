@@ -26,12 +26,12 @@ std::size_t passes_for(std::size_t wanted, std::size_t each) { return (wanted + 
 /// one.
 std::uint64_t set_in_cache(const Cache& cache, std::uint64_t nearer_bytes, unsigned threads) {
   if (nearer_bytes == 0) return cache.size_bytes * 3 / 4;
-  const std::uint64_t share = cache.size_bytes / std::min(threads, cache.sharing_cores);
+  const std::uint64_t share = cache.size_bytes / std::min(threads, cache.sharing_cores.value_or(1));
   return std::clamp(share / 2, 2 * nearer_bytes, 8 * nearer_bytes);
 }
 
 std::uint64_t set_in_memory(const Cache& last, unsigned threads, std::uint64_t available_bytes) {
-  const std::uint64_t share = last.size_bytes / std::min(threads, last.sharing_cores);
+  const std::uint64_t share = last.size_bytes / std::min(threads, last.sharing_cores.value_or(1));
   const std::uint64_t least = std::max(16 * mib, 256 * mib / threads);
   return std::min(std::clamp(6 * share, least, 768 * mib), available_bytes / 4 / threads);
 }

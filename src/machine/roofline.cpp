@@ -13,7 +13,7 @@ constexpr double roof_tolerance = 1.5;
 
 Roofs roofs_for(const Calibration& calibration, unsigned threads, unsigned hosts) {
   const auto roof = [&](double one_core, double all_cores) {
-    return std::min(one_core * threads, std::max(one_core, all_cores)) * hosts;
+    return shared_rate(one_core, all_cores, threads) * hosts;
   };
   Roofs roofs{roof(calibration.core_flops_per_s, calibration.all_cores_flops_per_s)};
   for (const MemoryLevel& level : calibration.levels)
@@ -23,21 +23,13 @@ Roofs roofs_for(const Calibration& calibration, unsigned threads, unsigned hosts
   return roofs;
 }
 
-const MemoryLevel* level_that_holds(std::uint64_t footprint_bytes, unsigned threads,
-                                    const Calibration& calibration) {
-  const auto level = std::ranges::find_if(calibration.levels, [&](const MemoryLevel& level) {
-    const unsigned sharers = std::max(1U, std::min(threads, level.sharing_cores));
-    return level.size_bytes == 0 || footprint_bytes <= level.size_bytes / sharers;
-  });
-  return level == calibration.levels.end() ? nullptr : &*level;
-}
-
 std::optional<RooflinePlace> place_on_roofline(const Work& work, const Calibration& calibration) {
   const Roofs roofs = roofs_for(calibration, work.threads, work.hosts);
   const double peak = roofs.flops_per_s * (work.single_precision ? 2 : 1);
   if (work.time_s <= 0 || peak <= 0 || (work.flops <= 0 && work.bytes <= 0)) return std::nullopt;
-  const MemoryLevel* home =
-      level_that_holds(work.footprint_bytes.value_or(UINT64_MAX), work.threads, calibration);
+  const std::optional<CacheLevel> holding =
+      calibration.caches().level_holding(work.footprint_bytes.value_or(UINT64_MAX), work.threads);
+  const MemoryLevel* home = holding ? calibration.find(*holding) : nullptr;
   if (home == nullptr) return std::nullopt;
 
   // A loop that is faster than its data's home must be reusing them from a nearer level.
@@ -55,7 +47,7 @@ std::optional<RooflinePlace> place_on_roofline(const Work& work, const Calibrati
   const double memory_s = work.bytes / bandwidth;
   const double least_s = std::min(std::max(compute_s, memory_s), work.time_s);
   const bool is_compute = compute_s >= memory_s;
-  return RooflinePlace{.roof = is_compute ? "compute" : level->name,
+  return RooflinePlace{.level = is_compute ? std::nullopt : std::optional(level->level),
                        .attainable_gflops = work.flops / least_s / 1e9,
                        .attained_pct = 100 * least_s / work.time_s,
                        .level_is_inferred = !is_compute && (!work.footprint_bytes || level != home)};

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
+#include <string_view>
 #include <vector>
 
 #include "machine/calibration.h"
@@ -21,12 +21,14 @@ struct Work {
 };
 
 struct RooflinePlace {
-  std::string roof;  // "compute", or a MemoryLevel's name.
+  std::optional<CacheLevel> level;  // Whose bandwidth is the roof; empty where arithmetic is.
   double attainable_gflops = 0;
   double attained_pct = 0;  // Of that roof.
   /// The footprint is unknown, or lies in a level too slow for the loop: this is the slowest that its speed
   /// allows.
   bool level_is_inferred = false;
+
+  std::string_view roof_name() const { return level ? name_of(*level) : "compute"; }
 };
 
 struct Roofs {
@@ -36,10 +38,6 @@ struct Roofs {
 
 /// For `threads` threads on each of `hosts` hosts.
 Roofs roofs_for(const Calibration& calibration, unsigned threads, unsigned hosts);
-
-/// The nearest level with room for the footprint of each of `threads` threads; null if there are no levels.
-const MemoryLevel* level_that_holds(std::uint64_t footprint_bytes, unsigned threads,
-                                    const Calibration& calibration);
 
 /// Empty for a loop with no time, or with neither FLOP nor bytes.
 std::optional<RooflinePlace> place_on_roofline(const Work& work, const Calibration& calibration);

@@ -23,7 +23,8 @@ std::vector<Cache> caches_of(std::span<const unsigned> cores, const fs::path& fo
     if (cache.size_bytes <= (caches.empty() ? 0 : caches.back().size_bytes)) continue;
     const auto sharing = std::ranges::count_if(
         cores, [&](unsigned core) { return std::ranges::count(cache.sharing_cpus, core) != 0; });
-    caches.push_back({cache.level, cache.size_bytes, std::max(1U, static_cast<unsigned>(sharing))});
+    caches.push_back(
+        {cache_level_numbered(cache.level), cache.size_bytes, std::max(1U, static_cast<unsigned>(sharing))});
   }
   return caches;
 }
@@ -34,7 +35,7 @@ Topology read_topology(std::span<const unsigned> cpus, const fs::path& folder) {
   Topology topology{.cores = one_cpu_per_core(cpus, folder)};
   if (topology.cores.empty()) topology.cores = {0};
   topology.caches = caches_of(topology.cores, folder);
-  if (topology.caches.empty()) topology.caches = {{1, 32 * kib}, {2, 512 * kib}};
+  if (topology.caches.empty()) topology.caches = {{CacheLevel::l1, 32 * kib}, {CacheLevel::l2, 512 * kib}};
   return topology;
 }
 

@@ -6,19 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "machine/cache_hierarchy.h"
 #include "support/cpus.h"
 
 namespace loopglass::machine {
 
-struct Cache {
-  unsigned level = 0;
-  std::uint64_t size_bytes = 0;
-  unsigned sharing_cores = 1;  // Of those in the Topology.
-};
-
 struct Topology {
   std::vector<unsigned> cores;  // One hardware thread of each core that may be used.
-  std::vector<Cache> caches;    // The data caches of the first, nearest first.
+  std::vector<Cache> caches;    // The data caches of the first, nearest first, as these cores share them.
 };
 
 /// Where the system does not describe its caches, it is given small, common ones.

@@ -80,10 +80,10 @@ void measure(void* library, std::string_view suffix, std::map<std::string, Routi
   Trial<Real> trial;
   const auto time = [&](std::string_view routine, std::string_view arguments) {
     const std::string name = fmt::format("{}{}", routine, suffix);
-    const std::string twin =
+    const std::string variant =
         fmt::format("_ZGV{}N{}{}_{}", vector_abi_letter, Trial<Real>::lanes, arguments, name);
     void* scalar = dlsym(library, name.c_str());
-    void* vector = dlsym(library, twin.c_str());
+    void* vector = dlsym(library, variant.c_str());
     if (scalar == nullptr || vector == nullptr) return;
     keep_least(costs[name].scalar_ns, element_ns([&] { trial.run_scalar(scalar); }));
     keep_least(costs[name].vector_ns, element_ns([&] { trial.run_vector(vector); }));
@@ -98,7 +98,7 @@ bool is_listed(std::string_view routine) {
 
 }  // namespace
 
-bool may_have_vector_twin(std::string_view routine) {
+bool may_have_simd_variant(std::string_view routine) {
   return is_listed(routine) || (routine.ends_with('f') && is_listed(routine.substr(0, routine.size() - 1)));
 }
 

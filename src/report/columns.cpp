@@ -120,7 +120,7 @@ FigureColumns counted_columns(const Report& report) {
 
   const auto roofline = figures.within("roofline.", &Figures::roofline);
   roofline.add("roof", "Roof", Unit::text, "The roof that limits it: compute, a cache level or memory.",
-               &RooflinePlace::roof);
+               &RooflinePlace::roof_name);
   roofline.add("attainable_gflops", "Attainable GFLOP/s", Unit::gflops,
                "The height of that roof at its arithmetic intensity.", &RooflinePlace::attainable_gflops);
   roofline.add("attained_pct", "Share of roof", Unit::percent, "How much of that roof it reaches.",
@@ -172,7 +172,8 @@ void add_observed(const ColumnGroup<Loop, Loop>& loop) {
   observed.add("snapshots", "Register samples", Unit::count, "Samples with registers behind those estimates.",
                &Observed::snapshots);
   loop.add("data_level", "Data lives in", Unit::text,
-           "The nearest cache level that holds its footprint, or memory.", &Loop::data_level);
+           "The nearest cache level with room for its footprint and the other threads', or memory.",
+           [](const Loop& row) { return row.data_level ? name_of(*row.data_level) : ""; });
 }
 
 template <class Row>
@@ -181,7 +182,8 @@ void add_first_advice(const ColumnGroup<Row, Row>& group, const std::vector<advi
     const std::vector<Recommendation>& all = advice::findings_of(findings, row.id).recommendations;
     return all.empty() ? nullptr : &all.front();
   });
-  first.add("rule", "Advice", Unit::text, "The rule of its best advice.", &Recommendation::rule);
+  first.add("rule", "Advice", Unit::text, "The rule of its best advice.",
+            [](const Recommendation& one) { return name_of(one.rule); });
   first.add("expected_speedup", "Expected speedup", Unit::speedup,
             "The forecast gain of this code from following that advice.", &Recommendation::expected_speedup);
   first.add("seconds_saved", "Seconds saved", Unit::seconds, "The elapsed time that it would save.",

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/advice/json.h"
 #include "report/unknowns.h"
 #include "report/wording.h"
 
@@ -79,16 +80,6 @@ void add_quality_detail(Json& json, const quality::Quality& quality) {
   json["notes"] = quality.notes;
 }
 
-Json recommendation_json(const advice::Recommendation& advice) {
-  return {{"rule", advice.rule},
-          {"text", advice.text()},
-          {"expected_speedup", number(advice.expected_speedup)},
-          {"is_ceiling", advice.is_ceiling},
-          {"seconds_saved", number(advice.seconds_saved)},
-          {"evidence", advice.evidence},
-          {"cure", advice.cure}};
-}
-
 /// Colder rows go without, or their reasons would outweigh a large report's figures.
 constexpr std::size_t rows_with_reasons = 200;
 
@@ -110,8 +101,7 @@ Json unknowns_json(const Report& report, std::span<const Column<Row>> columns, c
 }
 
 template <class Row>
-Json row_json(const Report& report, std::span<const Column<Row>> columns, const Row& row,
-              std::span<const advice::Findings> all_findings) {
+Json row_json(const Report& report, std::span<const Column<Row>> columns, const Row& row) {
   Json json = Json::object();
   for (const Column<Row>& column : columns) slot(json, column.key) = to_json(column.value(row));
   collapse_unknown(json);
@@ -121,9 +111,12 @@ Json row_json(const Report& report, std::span<const Column<Row>> columns, const 
 
   json["unknowns"] = unknowns_json(report, columns, row);
 
-  const advice::Findings& findings = findings_of(all_findings, row.id);
-  json["advice"] = array_of(findings.recommendations, recommendation_json);
-  json["verdict"] = findings.verdict.empty() ? Json() : Json(findings.verdict);
+  const AdvisedCode code = advised(report, row);
+  const advice::Findings& findings = code.findings;
+  json["advice"] = array_of(findings.recommendations, [&](const advice::Recommendation& one) {
+    return recommendation_json(code, one);
+  });
+  json["verdict"] = findings.verdict ? Json(verdict_of(code)) : Json();
   json["remarks"] = array_of(findings.remarks, [](const advice::Remark& remark) {
     return Json{{"line", remark.line}, {"text", remark.text}};
   });
@@ -169,7 +162,7 @@ Json call_site_json(const profile::CallSite& site) {
 
 Json loop_json(const Report& report, std::span<const Column<profile::Loop>> columns,
                const profile::Loop& loop) {
-  Json json = row_json(report, columns, loop, report.advice.loops);
+  Json json = row_json(report, columns, loop);
   if (loop.observed) json["observed"]["strides_bytes"] = loop.observed->strides_bytes;
   json["callees"] = array_of(loop.callees, [](const profile::Callee& callee) {
     return Json{{"name", callee.name},
@@ -182,7 +175,7 @@ Json loop_json(const Report& report, std::span<const Column<profile::Loop>> colu
 
 Json function_json(const Report& report, std::span<const Column<profile::Function>> columns,
                    const profile::Function& function) {
-  Json json = row_json(report, columns, function, report.advice.functions);
+  Json json = row_json(report, columns, function);
   json["categories"] = {{name_of(function.category), 100}};
   json["loops"] = function.loops;
   return json;

@@ -1,3 +1,4 @@
+#include "report/advice/json.h"
 #include "report/json.h"
 #include "report/wording.h"
 
@@ -47,7 +48,7 @@ Json run_json(const Profile& profile) {
 
 Json calibration_json(const machine::Calibration& calibration) {
   const auto level_json = [](const machine::MemoryLevel& level) {
-    return Json{{"name", level.name},
+    return Json{{"name", name_of(level.level)},
                 {"size_bytes", level.size_bytes > 0 ? Json(level.size_bytes) : Json()},
                 {"latency_ns", number(level.latency_ns)},
                 {"core_gb_per_s", number(level.core_bytes_per_s / 1e9)},
@@ -114,17 +115,6 @@ Json parallelism_json(const profile::Parallelism& parallelism) {
           {"mpi_calls", array_of(parallelism.mpi_calls, call_json)}};
 }
 
-Json action_json(const advice::Action& action) {
-  return {{"rule", action.rule},
-          {"title", action.title},
-          {"text", action.text},
-          {"seconds_saved", number(action.seconds_saved)},
-          {"program_speedup", number(action.program_speedup)},
-          {"is_ceiling", action.is_ceiling},
-          {"loops", action.loops},
-          {"functions", action.functions}};
-}
-
 }  // namespace
 
 Json overview_json(const Report& report) {
@@ -142,7 +132,8 @@ Json overview_json(const Report& report) {
           {"run", profile.run ? run_json(profile) : Json()},
           {"machine", machine_json(profile)},
           {"warnings", report.warnings()},
-          {"actions", array_of(report.advice.actions, action_json)},
+          {"actions", array_of(report.advice.actions,
+                               [&](const advice::Action& action) { return action_json(report, action); })},
           {"categories",
            profile.run && profile.run->cpu_time_s > 0 ? categories_json(profile.categories_pct) : Json()},
           {"program", profile.program ? program_json(*profile.program) : Json()},

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "advice/advice.h"
+#include "advice/advisor/advice.h"
 #include "analysis/profile/profile.h"
 
 namespace loopglass::report {
@@ -31,6 +31,9 @@ struct TextOptions {
 };
 
 void write_text(std::ostream& out, const Report& report, const TextOptions& options);
+/// One loop's facts, the model's cycles, and why each rule did or did not apply.
+void write_explanation(std::ostream& out, const Report& report, profile::LoopId loop,
+                       const TextOptions& options);
 void write_json(std::ostream& out, const Report& report);
 void write_csv(std::ostream& out, const Report& report);
 void write_html(std::ostream& out, const Report& report, const SourceOptions& sources);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "analysis/profile/places.h"
+#include "report/advice/wording.h"
 #include "report/text_tables.h"
 #include "report/wording.h"
 #include "support/text.h"
@@ -70,12 +71,14 @@ std::string gain_of(const advice::Action& action) {
                      short_number(*action.seconds_saved), speedup);
 }
 
-void print_actions(Terminal& terminal, std::span<const advice::Action> actions, std::size_t most) {
+void print_actions(Terminal& terminal, const Report& report, std::size_t most) {
+  const std::vector<advice::Action>& actions = report.advice.actions;
   if (actions.empty()) return;
   terminal.heading("What to change");
   for (std::size_t i = 0; i < std::min(most, actions.size()); ++i) {
-    terminal.paragraph(actions[i].title + gain_of(actions[i]), fmt::format("  {}. ", i + 1), Style::good);
-    terminal.paragraph(actions[i].text, "     ");
+    terminal.paragraph(title_of(report, actions[i]) + gain_of(actions[i]), fmt::format("  {}. ", i + 1),
+                       Style::good);
+    terminal.paragraph(text_of(report, actions[i]), "     ");
   }
 }
 
@@ -131,7 +134,7 @@ void print_profile(Terminal& terminal, const Report& report, bool summary_only) 
   const Lengths lengths = summary_only ? summary_lengths : full_lengths;
   print_run(terminal, profile);
   if (profile.run->samples == 0) return;
-  print_actions(terminal, report.advice.actions, lengths.actions);
+  print_actions(terminal, report, lengths.actions);
   print_hot_loops(terminal, report, lengths.loops);
   if (!summary_only) print_observed(terminal, report, lengths.loops);
   print_function_tree(terminal, report, lengths.tree_rows);

@@ -63,8 +63,9 @@ std::string first_advice(const Report& report, const Loop& loop) {
   const auto& all = advice::findings_of(report.advice.loops, loop.id).recommendations;
   if (all.empty()) return "";
   const advice::Recommendation& first = all.front();
-  if (!first.expected_speedup) return first.rule;
-  return fmt::format("{} {}{:.1f}x", first.rule, first.is_ceiling ? "<=" : "", *first.expected_speedup);
+  if (!first.expected_speedup) return std::string(name_of(first.rule));
+  return fmt::format("{} {}{:.1f}x", name_of(first.rule), first.is_ceiling ? "<=" : "",
+                     *first.expected_speedup);
 }
 
 /// Hottest first. The tree shows a runtime's time; its loops are nobody's to tune.
@@ -88,7 +89,7 @@ std::string footprint_of(const Loop& loop) {
   if (!observed.footprint_bytes) return "";
   return fmt::format("{} {}{}", observed.footprint_is_partial ? "at least" : "estimated",
                      readable_bytes(static_cast<double>(*observed.footprint_bytes)),
-                     loop.data_level ? " (" + *loop.data_level + ")" : "");
+                     loop.data_level ? fmt::format(" ({})", name_of(*loop.data_level)) : "");
 }
 
 TableRow tree_row(const Profile& profile, const profile::Timing& timing, std::string name, std::string module,

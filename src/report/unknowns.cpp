@@ -1,4 +1,5 @@
 #include "report/unknowns.h"
+#include "report/advice/wording.h"
 
 #include <fmt/core.h>
 
@@ -54,10 +55,10 @@ std::string why_not_counted(const Code& code, std::string_view key) {
   return "The counting run saw it do no arithmetic and move no data.";
 }
 
-std::string why_no_gain(const advice::Findings& findings) {
-  if (!findings.recommendations.empty())
+std::string why_no_gain(const AdvisedCode& code) {
+  if (!code.findings.recommendations.empty())
     return "Its gain depends on how far the cure is taken, which the binary does not show.";
-  return findings.verdict.empty() ? "It has too little of the time for advice." : findings.verdict;
+  return code.findings.verdict ? verdict_of(code) : "It has too little of the time for advice.";
 }
 
 std::string why_unknown(const Code& code, const advice::Findings& findings, std::string_view key) {
@@ -65,7 +66,7 @@ std::string why_unknown(const Code& code, const advice::Findings& findings, std:
   if (key == "problem" || key == "count_refusal") return "";
   if (!code.function.code && !code.function.problem.empty()) return code.function.problem;
   if (!code.function.code) return "It has no code that can be read.";
-  if (is_about("first_advice.")) return why_no_gain(findings);
+  if (is_about("first_advice.")) return why_no_gain({code.profile, code.figures, findings});
   if (key == "gflops" || is_about("counted.") || is_about("roofline.")) return why_not_counted(code, key);
   if (key == "ipc") {
     return std::ranges::count(code.profile.run->events, "instructions") > 0
@@ -81,6 +82,8 @@ std::string why_unknown(const Code& code, const advice::Findings& findings, std:
 }  // namespace
 
 std::string why_unknown(const Report& report, const profile::Loop& loop, std::string_view key) {
+  if (key == "data_level" && loop.observed && loop.observed->footprint_bytes)
+    return "The experiment does not say how large the caches are, or which threads share them.";
   return why_unknown({report.profile, report.profile.functions[loop.function], loop},
                      findings_of(report.advice.loops, loop.id), key);
 }

@@ -21,6 +21,11 @@ inline void ensure(bool holds, std::string_view invariant,
     throw InternalError(invariant, where);
 }
 
+[[noreturn]] inline void unreachable(std::string_view invariant,
+                                     std::source_location where = std::source_location::current()) {
+  throw InternalError(invariant, where);
+}
+
 /// The value of an optional that cannot be empty here.
 template <class T>
 const T& present(const std::optional<T>& value,

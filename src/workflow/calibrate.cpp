@@ -44,11 +44,11 @@ void print_roofs(const machine::Calibration& host) {
              "Page walk");
   fmt::print(heading, "", "", "ns", "GB/s", "GB/s", "GB/s", "GB/s", "ns", "ns");
   for (const machine::MemoryLevel& level : host.levels)
-    fmt::print("{:<7}{:>9}{:>10.1f}{:>10.1f}{:>11.1f}{:>10.1f}{:>11.1f}{:>11.2f}{:>11.2f}\n", level.name,
-               level.size_bytes == 0 ? "" : readable_bytes(static_cast<double>(level.size_bytes)),
-               level.latency_ns, level.core_bytes_per_s / 1e9, level.all_cores_bytes_per_s / 1e9,
-               level.core_read_bytes_per_s / 1e9, level.all_cores_read_bytes_per_s / 1e9, level.line_walk_ns,
-               level.page_walk_ns);
+    fmt::print(
+        "{:<7}{:>9}{:>10.1f}{:>10.1f}{:>11.1f}{:>10.1f}{:>11.1f}{:>11.2f}{:>11.2f}\n", name_of(level.level),
+        level.size_bytes == 0 ? "" : readable_bytes(static_cast<double>(level.size_bytes)), level.latency_ns,
+        level.core_bytes_per_s / 1e9, level.all_cores_bytes_per_s / 1e9, level.core_read_bytes_per_s / 1e9,
+        level.all_cores_read_bytes_per_s / 1e9, level.line_walk_ns, level.page_walk_ns);
 }
 
 void print_costs(const machine::Calibration& host) {

@@ -4,6 +4,7 @@
 
 #include "analysis/profile_builder/build.h"
 #include "support/error.h"
+#include "support/invariant.h"
 #include "support/text.h"
 #include "workflow/output.h"
 #include "workflow/progress.h"
@@ -67,6 +68,18 @@ Report build_analysis(const std::filesystem::path& binary, const ReportRequest& 
   return {profile::analyze_binary(binary, options), {}};
 }
 
+void explain_loop(const Report& report, const ReportRequest& request) {
+  const std::optional<std::uint64_t> id = leading_number(request.explained_loop);
+  const std::size_t count = report.profile.loops.size();
+  if (id >= count) {
+    fail("There is no loop {}: the report lists {}{}. --threshold 0 lists more.", request.explained_loop,
+         counted_noun(count, "loop"), count > 0 ? ", numbered from 0" : "");
+  }
+  const Output output(request.file, false);
+  output.write(
+      [&](std::ostream& out) { write_explanation(out, report, present(id), output.text_options()); });
+}
+
 }  // namespace
 
 void check_request(const ReportRequest& request) {
@@ -75,6 +88,11 @@ void check_request(const ReportRequest& request) {
     fail("--threshold {} is not a share of the time. Give a percentage from 0 to 100.",
          request.threshold_pct);
   }
+  const std::string& loop = request.explained_loop;
+  if (!loop.empty() && (loop.find_first_not_of("0123456789") != std::string::npos || !leading_number(loop)))
+    fail("--explain {} is not a loop's number. Take one from the report's column `Loop`.", loop);
+  if (!loop.empty() && format_name(request) != "text")
+    fail("--explain prints text, not {}.", format_name(request));
   for (const std::string& folder : request.source_folders) {
     if (!std::filesystem::is_directory(folder)) fail("--source-dir {} is not a folder.", folder);
   }
@@ -108,7 +126,8 @@ void write_report(const Report& report, const ReportRequest& request) {
 
 void report_experiment(const std::filesystem::path& folder, const ReportRequest& request) {
   check_request(request);
-  write_report(build_report(folder, request), request);
+  const Report report = build_report(folder, request);
+  request.explained_loop.empty() ? write_report(report, request) : explain_loop(report, request);
 }
 
 void analyze(const std::filesystem::path& binary, const ReportRequest& request) {

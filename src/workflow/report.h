@@ -22,6 +22,7 @@ struct ReportRequest {
   std::vector<std::string> source_folders;
   bool no_source = false;
   std::vector<std::string> remarks;
+  std::string explained_loop;  // Empty: the whole report.
 };
 
 /// Throws Error for a mistake that shows without a profile, so that it is found before a program runs.

@@ -41,7 +41,7 @@ TEST(Topology, CountsCoresAndDataCachesNotHardwareThreads) {
   ASSERT_EQ(topology.caches.size(), 2);
   EXPECT_EQ(topology.caches[0].size_bytes, 48 * kib);
   EXPECT_EQ(topology.caches[0].sharing_cores, 1);
-  EXPECT_EQ(topology.caches[1].level, 3);
+  EXPECT_EQ(topology.caches[1].level, CacheLevel::l3);
   EXPECT_EQ(topology.caches[1].sharing_cores, 2);
 }
 
@@ -51,7 +51,8 @@ TEST(Topology, ASystemThatSaysNothingStillHasCoresAndCaches) {
   EXPECT_FALSE(topology.caches.empty());
 }
 
-const Topology server{.caches = {{1, 32 * kib}, {2, mib}, {3, 32 * mib, 8}}};
+const Topology server{
+    .caches = {{CacheLevel::l1, 32 * kib}, {CacheLevel::l2, mib}, {CacheLevel::l3, 32 * mib, 8}}};
 
 TEST(WorkingSets, EachFitsItsLevelAndOverflowsTheOneBefore) {
   for (const unsigned threads : {1U, 8U, 64U}) {
@@ -59,7 +60,7 @@ TEST(WorkingSets, EachFitsItsLevelAndOverflowsTheOneBefore) {
     ASSERT_EQ(sets.size(), 4);
     for (std::size_t level = 0; level < 3; ++level) {
       const Cache& cache = server.caches[level];
-      const std::uint64_t share = cache.size_bytes / std::min(threads, cache.sharing_cores);
+      const std::uint64_t share = cache.size_bytes / std::min(threads, cache.sharing_cores.value());
       EXPECT_LT(sets[level], share);
       EXPECT_GT(sets[level + 1], 3 * share / 2);
     }
@@ -107,17 +108,17 @@ TEST(Calibration, IsMeasuredAgainOnlyWhenItsCacheIsDamagedOrOldOrRefused) {
   EXPECT_EQ(measurement(true).cores, 4);
 }
 
-TEST(VectorMath, KnowsBothPrecisionsAndTimesOnlyTwinsThatExist) {
-  EXPECT_TRUE(may_have_vector_twin("erf"));
-  EXPECT_TRUE(may_have_vector_twin("erff"));
-  EXPECT_FALSE(may_have_vector_twin("lgamma"));
+TEST(VectorMath, KnowsBothPrecisionsAndTimesOnlySimdVariantsThatExist) {
+  EXPECT_TRUE(may_have_simd_variant("erf"));
+  EXPECT_TRUE(may_have_simd_variant("erff"));
+  EXPECT_FALSE(may_have_simd_variant("lgamma"));
   std::map<std::string, RoutineCost> costs;
   measure_vector_math(costs);
 #ifdef __x86_64__
   EXPECT_EQ(costs.contains("powf"), __builtin_cpu_supports("avx2") != 0);
 #endif
   for (const auto& [name, cost] : costs) {
-    EXPECT_TRUE(may_have_vector_twin(name));
+    EXPECT_TRUE(may_have_simd_variant(name));
     EXPECT_GT(cost.vector_ns, 0) << name;
   }
 }

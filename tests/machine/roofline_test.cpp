@@ -17,15 +17,15 @@ Calibration four_cores() {
           .clock_hz = 3e9,
           .core_flops_per_s = 40e9,
           .all_cores_flops_per_s = 160e9,
-          .levels = {{"L1", 32 * kib, 1.25, 200e9, 800e9},
-                     {.name = "L3",
+          .levels = {{CacheLevel::l1, 32 * kib, 1.25, 200e9, 800e9},
+                     {.level = CacheLevel::l3,
                       .size_bytes = 8 * mib,
                       .core_bytes_per_s = 50e9,
                       .all_cores_bytes_per_s = 160e9,
                       .line_walk_ns = 1.5,
                       .page_walk_ns = 3,
                       .sharing_cores = 4},
-                     {"memory", 0, 90, 10e9, 20e9}},
+                     {CacheLevel::memory, 0, 90, 10e9, 20e9}},
           .instruction_costs = {{"fp_add.256", {3, 0.5}}}};
 }
 
@@ -33,14 +33,14 @@ RooflinePlace place(const Work& work) { return place_on_roofline(work, four_core
 
 TEST(Roofline, AStreamIsHeldToTheBandwidthOfTheLevelThatHoldsIt) {
   const auto found = place({.flops = 1e9, .bytes = 10e9, .time_s = 2, .footprint_bytes = 100 * mib});
-  EXPECT_EQ(found.roof, "memory");
+  EXPECT_EQ(found.roof_name(), "memory");
   EXPECT_DOUBLE_EQ(found.attainable_gflops, 1);
   EXPECT_DOUBLE_EQ(found.attained_pct, 50);
   EXPECT_FALSE(found.level_is_inferred);
 }
 
 TEST(Roofline, IntenseWorkIsHeldToThePeakWhichDoublesInSinglePrecision) {
-  EXPECT_EQ(place({.flops = 20e9, .bytes = 1e9, .time_s = 1}).roof, "compute");
+  EXPECT_EQ(place({.flops = 20e9, .bytes = 1e9, .time_s = 1}).roof_name(), "compute");
   EXPECT_DOUBLE_EQ(place({.flops = 20e9, .bytes = 1e9, .time_s = 1}).attained_pct, 50);
   EXPECT_DOUBLE_EQ(place({.flops = 20e9, .bytes = 1e9, .time_s = 1, .single_precision = true}).attained_pct,
                    25);
@@ -52,13 +52,22 @@ TEST(Roofline, ThreadsShareTheBandwidthOfAHostAndHostsAddUp) {
 }
 
 TEST(Roofline, ThreadsShareTheRoomInACache) {
-  EXPECT_EQ(level_that_holds(4 * mib, 1, four_cores())->name, "L3");
-  EXPECT_EQ(level_that_holds(4 * mib, 4, four_cores())->name, "memory");
+  EXPECT_EQ(four_cores().caches().level_holding(4 * mib, 1), CacheLevel::l3);
+  EXPECT_EQ(four_cores().caches().level_holding(4 * mib, 4), CacheLevel::memory);
+}
+
+TEST(CacheHierarchy, GivesNoLevelThatTurnsOnAnUnknownSharing) {
+  const CacheHierarchy caches({{CacheLevel::l1, 32 * kib}, {CacheLevel::l3, 32 * mib, std::nullopt}});
+  EXPECT_EQ(caches.level_holding(4 * mib, 8), CacheLevel::l3);
+  EXPECT_EQ(caches.level_holding(16 * mib, 8), std::nullopt);
+  EXPECT_EQ(caches.level_holding(16 * mib, 1), CacheLevel::l3);
+  EXPECT_EQ(caches.level_holding(33 * mib, 8), CacheLevel::memory);
+  EXPECT_EQ(CacheHierarchy().level_holding(1, 1), std::nullopt);
 }
 
 TEST(Roofline, ALoopFasterThanMemoryMustBeReusingItsData) {
   const auto found = place({.flops = 1e9, .bytes = 40e9, .time_s = 1, .footprint_bytes = 100 * mib});
-  EXPECT_EQ(found.roof, "L3");
+  EXPECT_EQ(found.roof_name(), "L3");
   EXPECT_TRUE(found.level_is_inferred);
 }
 

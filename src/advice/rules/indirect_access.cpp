@@ -1,32 +1,22 @@
-#include "advice/rules.h"
+#include "advice/rules/rules.h"
 
 namespace loopglass::advice {
 
-Finding indirect_access(const HotCode& code, const Forecast& forecast) {
-  if (!code.is_innermost() || code.quality.strides.indirect == 0 || !code.regular_callees().empty())
-    return std::nullopt;
-  const std::optional<double> measured = forecast.measured_cycles();
+Outcome indirect_access(const Facts& facts) {
+  const model::Workload& code = facts.code();
+  if (!code.is_innermost) return Objection::not_innermost;
+  if (code.quality.strides.indirect == 0) return Objection::no_indirect_accesses;
+  if (!code.calls.empty()) return Objection::has_calls;
   // Only measured cycles tell scattered indices from orderly ones.
-  if (!measured || !forecast.waits_for_memory()) return std::nullopt;
-
-  std::vector<LinkAddress> accesses;
-  for (const dataflow::Stream& stream : code.quality.streams) {
-    if (stream.stride == dataflow::Stride::indirect)
-      accesses.insert(accesses.end(), stream.accesses.begin(), stream.accesses.end());
-  }
-  Budget after = forecast.now();
-  after.memory = forecast.contiguous_memory_cycles();
+  if (!code.measured_cycles) return Objection::not_counted;
+  if (!facts.forecast.waits_for_memory()) return Objection::not_waiting_for_memory;
+  const double speedup = facts.forecast.speedup(after_sorting(facts.forecast));
   // A gather of neighbours is slower than a stream too, and no order would help it.
-  if (forecast.speedup(after) < 2) return std::nullopt;
-  return forecasting({.title = "Order the data as the loop visits them",
-                      .evidence = fmt::format(
-                          "It reaches its data{} through indices or pointers that it loads, and misses the "
-                          "cache: an iteration takes {} where the core needs {}.",
-                          code.on_lines(accesses), about(*measured, "cycle"), about(code.quality.cycles)),
-                      .cure = "Sort the indices, or renumber the data so that successive iterations touch "
-                              "neighbours. The gain is that of a perfect order.",
-                      .is_ceiling = true},
-                     forecast, after);
+  if (speedup < 2) return Objection::order_gains_little;
+  return Proposal{.cause = Cause::scattered_accesses,
+                  .remedy = {.cure = Cure::sorted_data},
+                  .speedup = speedup,
+                  .is_ceiling = true};
 }
 
 }  // namespace loopglass::advice

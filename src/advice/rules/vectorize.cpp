@@ -1,105 +1,88 @@
-#include "advice/rules.h"
-
 #include <algorithm>
+#include <cstdlib>
+
+#include "advice/rules/rules.h"
+#include "advice/rules/vectorizing.h"
 
 namespace loopglass::advice {
 namespace {
 
-bool moves_through_arrays(const HotCode& code) {
-  const dataflow::StrideCounts& strides = code.quality.strides;
-  return strides.one + strides.n + strides.unknown > 0;
+/// Compilers shuffle up to this many interleaved fields into vectors, and unroll this far.
+constexpr double most_interleaved_fields = 4;
+constexpr double most_unrolling = 2;
+
+/// Whether it works on many fields of each record, which no compiler turns into vectors with a gain.
+bool steps_over_records(const quality::Quality& quality) {
+  const double elements = std::min(quality.elements_per_iteration.value_or(1), most_unrolling);
+  double in_records = 0;
+  double moving = 0;
+  for (const dataflow::Stream& stream : quality.streams) {
+    if (!stream.step_bytes || *stream.step_bytes == 0) continue;
+    const auto accesses = static_cast<double>(stream.accesses.size());
+    moving += accesses;
+    const double fields =
+        static_cast<double>(std::abs(*stream.step_bytes)) / (elements * std::max(1U, stream.element_bytes));
+    if (fields > most_interleaved_fields && accesses > elements) in_records += accesses;
+  }
+  return in_records > moving / 2;
 }
 
-/// The sampled registers would have shown a constant step, so these indices are not linear.
-bool has_irregular_indices(const HotCode& code) {
-  const dataflow::StrideCounts& strides = code.quality.strides;
-  return code.loop->observed && code.loop->observed->snapshots > 0 &&
-         strides.unknown > strides.one + strides.n;
-}
-
-/// The compiler made a vector version, but its test for overlapping arrays chose this one.
-bool lost_overlap_test(const HotCode& code) {
-  return code.loop->version == quality::Version::alternate &&
-         std::ranges::any_of(code.other_versions(), [](const profile::Loop* other) {
-           return other->quality->vectorization_ratio_pct > 50;
-         });
-}
-
-/// C and C++ compilers test each stored array against the others before a vector loop, and give up past ten
-/// tests.
-bool needs_too_many_overlap_tests(const HotCode& code) {
+/// C and C++ compilers test each stored array against the others for aliasing before a vector loop, and give
+/// up past ten tests.
+bool needs_too_many_overlap_tests(const Facts& facts) {
   constexpr int most_tests = 10;
   int stored = 0;
   int only_loaded = 0;
-  for (const dataflow::Stream& stream : code.quality.streams) {
+  for (const dataflow::Stream& stream : facts.quality().streams) {
     if (stream.stride != dataflow::Stride::zero) ++(stream.stores ? stored : only_loaded);
   }
-  return !code.toolchain.is_fortran() && stored * only_loaded + stored * (stored - 1) / 2 > most_tests;
+  return !facts.toolchain.is_fortran() && stored * only_loaded + stored * (stored - 1) / 2 > most_tests;
 }
 
-Proposal cure_by_flags(const HotCode& code, const std::string& flags) {
-  const std::optional<std::string> against = code.toolchain.flag_against_vectors();
-  if (!against) return build_with(flags);
-  const std::string change = flags.empty()
-                                 ? fmt::format("Build without `{}`", *against)
-                                 : fmt::format("Build with `{}`, and without `{}`", flags, *against);
-  return {.title = change, .cure = change + '.', .flags_only = true};
+std::optional<Objection> objection_to_vectors(const Facts& facts) {
+  const model::Workload& code = facts.code();
+  const dataflow::StrideCounts& strides = code.quality.strides;
+  if (code.is_innermost && code.quality.is_vectorized()) return Objection::vectorized;
+  if (const auto obstacle = obstacle_to_vectors(facts)) return obstacle;
+  if (!code.calls.empty()) return Objection::has_calls;
+  if (strides.one + strides.n + strides.unknown == 0 && code.quality.flops == 0) return Objection::no_arrays;
+  if (steps_over_records(code.quality)) return Objection::records;
+  // The sampled registers would have shown a constant step.
+  if (code.observed.snapshots > 0 && strides.unknown > strides.one + strides.n)
+    return Objection::irregular_indices;
+  // These two have rules of their own, whose cures come first.
+  if (branches_on_data(facts) && !facts.body.has_square_root && facts.toolchain.is_on(Switch::vectorize))
+    return Objection::data_branches;
+  if (has_floating_sum(facts) && code.quality.bottleneck == pipeline::Bottleneck::dependency)
+    return Objection::bound_by_a_sum;
+  const unsigned lanes = code.cpu->vector_bits() / code.element_bits();
+  if (const auto trips = code.source_trips(); trips && *trips < 2 * lanes) return Objection::too_few_trips;
+  return std::nullopt;
 }
 
-Proposal cure_by_directive(const HotCode& code, const std::string& flags) {
-  const Toolchain& toolchain = code.toolchain;
-  const bool sums = code.carried() == dataflow::Carried::floating_reduction;
-  const std::string directive = toolchain.simd_directive(sums ? "reduction(+:sum)" : "");
-  const std::string remarks = toolchain.flags_for({Switch::remarks});
-  return {.title = fmt::format("Vectorize with `{}`", directive),
-          .cure = fmt::format("If no iteration reads what another writes, put `{}` before the loop{}.{} For "
-                              "the compiler's own reason, {}report with `--remarks BUILD_FOLDER`.",
-                              directive, and_build_with(flags), sums ? changes_rounding : "",
-                              remarks.empty() ? "" : fmt::format("build with `{}` and ", remarks)),
-          .flags_with_edit = flags};
+Remedy remedy_for(const Facts& facts) {
+  const Toolchain& toolchain = facts.toolchain;
+  const std::optional<std::string> against = toolchain.flag_against_vectors();
+  const bool sums = has_floating_sum(facts);
+  const Switch errno_switch = sets_errno(facts) ? Switch::no_math_errno : Switch::vectorize;
+  const bool is_held_back = against || !toolchain.is_on(Switch::vectorize) || sets_errno(facts);
+  if (is_held_back && !sums && !needs_too_many_overlap_tests(facts)) {
+    return {.add_flags = toolchain.flags_for(
+                {Switch::vectorize, errno_switch, Switch::native_cpu, Switch::widest_vectors}),
+            .remove_flags = against ? std::vector{*against} : std::vector<std::string>()};
+  }
+  return {.cure = sums ? Cure::simd_reduction : Cure::simd_directive,
+          .add_flags = toolchain.flags_for({Switch::vectorize, errno_switch, Switch::openmp_simd,
+                                            Switch::native_cpu, Switch::widest_vectors}),
+          .rounds_differently = sums};
 }
 
 }  // namespace
 
-Finding vectorize(const HotCode& code, const Forecast& forecast) {
-  const quality::Quality& quality = code.quality;
-  if (!iterations_are_independent(code) || code.vector_bits() > 0 || !code.regular_callees().empty())
-    return std::nullopt;
-  if ((!moves_through_arrays(code) && quality.flops == 0) || steps_over_records(code) ||
-      has_irregular_indices(code))
-    return std::nullopt;
-  const bool sums = code.carried() == dataflow::Carried::floating_reduction;
-  // These have rules of their own, whose cures come first.
-  if (quality.dependences->data_branches >= 0.5 && !code.has(isa::Operation::square_root) &&
-      code.toolchain.is_on(Switch::vectorize))
-    return std::nullopt;
-  if (sums && quality.bottleneck == pipeline::Bottleneck::dependency) return std::nullopt;
-  const unsigned lanes = code.module.cpu->vector_bits() / code.element_bits();
-  if (code.source_trips() && *code.source_trips() < 2 * lanes) return std::nullopt;
-
-  const Toolchain& toolchain = code.toolchain;
-  const bool sets_errno = code.has(isa::Operation::square_root) && !toolchain.is_on(Switch::no_math_errno);
-  const bool is_held_back =
-      toolchain.flag_against_vectors() || !toolchain.is_on(Switch::vectorize) || sets_errno;
-  const Switch errno_switch = sets_errno ? Switch::no_math_errno : Switch::vectorize;
-  Proposal proposal =
-      is_held_back && !sums && !needs_too_many_overlap_tests(code)
-          ? cure_by_flags(code, toolchain.flags_for({Switch::vectorize, errno_switch, Switch::native_cpu,
-                                                     Switch::widest_vectors}))
-          : cure_by_directive(code, toolchain.flags_for({Switch::vectorize, errno_switch, Switch::openmp_simd,
-                                                         Switch::native_cpu, Switch::widest_vectors}));
-
-  proposal.evidence = fmt::format(
-      "It handles one element at a time, where this CPU's vectors hold {}, and the code shows no dependency "
-      "between iterations{}.",
-      lanes, sums ? " but a sum" : "");
-  if (sets_errno)
-    proposal.evidence += fmt::format(" The square root{} stays scalar so that it can set errno.",
-                                     code.on_lines_of(isa::Operation::square_root));
-  if (lost_overlap_test(code))
-    proposal.evidence +=
-        " A vector version exists, but the test for overlapping arrays before it chose this one.";
-  return forecasting(proposal, forecast, forecast.with(vectorized_for_this_cpu(code)));
+Outcome vectorize(const Facts& facts) {
+  if (const auto objection = objection_to_vectors(facts)) return *objection;
+  return propose(facts, Cause::scalar_code, remedy_for(facts),
+                 after_rebuild(facts.forecast, vectorized_for_this_cpu(facts)));
 }
 
 }  // namespace loopglass::advice

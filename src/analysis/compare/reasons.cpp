@@ -34,15 +34,11 @@ Finding toggled(bool before, bool after, std::string_view gained, std::string_vi
   return Reason{std::string(after ? gained : lost), after};
 }
 
-bool is_vectorized(const Quality& quality) {
-  return (quality.flops > 0 ? quality.fp_vectorization_ratio_pct : quality.vectorization_ratio_pct) >= 50.0;
-}
-
 Finding vectorization(Side before, Side after) {
   const Quality& a = *before.piece.loop->figures.quality;
   const Quality& b = *after.piece.loop->figures.quality;
-  if (!is_vectorized(a) || !is_vectorized(b))
-    return toggled(!is_vectorized(a), !is_vectorized(b), "no longer vectorized", "now vectorized");
+  if (!a.is_vectorized() || !b.is_vectorized())
+    return toggled(!a.is_vectorized(), !b.is_vectorized(), "no longer vectorized", "now vectorized");
   const double old_bits = a.vector_length_use_pct.value_or(0) * before.run.vector_bits;
   const double new_bits = b.vector_length_use_pct.value_or(0) * after.run.vector_bits;
   return toggled(new_bits > 1.5 * old_bits, old_bits > 1.5 * new_bits, "narrower vectors", "wider vectors");
@@ -72,8 +68,8 @@ Finding line_use(Side before, Side after) {
     return side.piece.loop->figures.observed ? side.piece.loop->figures.observed->cache_line_use_pct
                                              : std::nullopt;
   };
-  const bool fits_l1 =
-      before.piece.loop->figures.data_level == "L1" && after.piece.loop->figures.data_level == "L1";
+  const bool fits_l1 = before.piece.loop->figures.data_level == machine::CacheLevel::l1 &&
+                       after.piece.loop->figures.data_level == machine::CacheLevel::l1;
   if (fits_l1 || !use(before) || !use(after) || std::abs(*use(before) - *use(after)) < 25)
     return std::nullopt;
   return Reason{fmt::format("uses {:.0f}% of each cache line (was {:.0f}%)", *use(after), *use(before)),
@@ -116,7 +112,7 @@ Finding data_level(Side before, Side after) {
   // Footprints are estimates, so one near a cache's size falls on either side by chance.
   const auto [less, more] = std::minmax({footprint(before), footprint(after)});
   if (!a || !b || a == b || less == 0 || more < 2 * less) return std::nullopt;
-  return Reason{fmt::format("its data is in {} (was {})", *b, *a), b > a};  // L1, L2, L3 and memory sort so.
+  return Reason{fmt::format("its data is in {} (was {})", name_of(*b), name_of(*a)), b > a};
 }
 
 Finding instructions(Side before, Side after) {

@@ -164,7 +164,7 @@ bool is_x87_exchange(const isa::Instruction& instruction) {
 }
 
 std::vector<Edge> build_dataflow_graph(Path path, std::span<const flow::AffineAccess> motions,
-                                          const isa::Convention& convention) {
+                                       const isa::Convention& convention) {
   Producers producers(convention);
   for (std::uint32_t position = 0; position < path.size(); ++position)
     producers.run(*path[position], position);

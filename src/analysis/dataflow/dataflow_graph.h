@@ -37,7 +37,7 @@ bool is_x87_exchange(const isa::Instruction& instruction);
 
 /// The edges of a path that repeats, in the order of their consumers.
 std::vector<Edge> build_dataflow_graph(std::span<const isa::Instruction* const> path,
-                                          std::span<const flow::AffineAccess> motions,
-                                          const isa::Convention& convention);
+                                       std::span<const flow::AffineAccess> motions,
+                                       const isa::Convention& convention);
 
 }  // namespace loopglass::dataflow

@@ -17,7 +17,8 @@ using isa::Operation;
 using Carriers = std::uint64_t;
 constexpr std::size_t most_carriers = 62;
 constexpr Carriers loaded_data = Carriers{1} << 63;
-constexpr Carriers other_change = Carriers{1} << 62;  // Calls, nested loops, and carriers beyond the last bit.
+constexpr Carriers other_change = Carriers{1}
+                                  << 62;  // Calls, nested loops, and carriers beyond the last bit.
 
 /// What was done to a value on its way. A reduction does one of the first four, and nothing else.
 enum Operator : std::uint8_t { summed, multiplied, selected, combined, transformed, copied };
@@ -52,7 +53,8 @@ struct Origin {
   std::optional<LinkAddress> producer;
 
   void add(const Origin& input, Operator applied) {
-    if (applied != selected && applied != copied) by_operator[transformed] |= carriers & input.carriers;  // Used twice.
+    if (applied != selected && applied != copied)
+      by_operator[transformed] |= carriers & input.carriers;  // Used twice.
     for (std::size_t i = 0; i < by_operator.size(); ++i) by_operator[i] |= input.by_operator[i];
     if (applied != copied) by_operator[applied] |= input.carriers;
     carriers |= input.carriers;
@@ -102,7 +104,8 @@ class Tracer {
 
   void conclude(Dependences& found) const {
     std::array<Carriers, most_carriers> ancestors{};
-    for (std::size_t i = 0; i < carrier_count_; ++i) ancestors[i] = carriers_[i].end->carriers & ~(Carriers{1} << i);
+    for (std::size_t i = 0; i < carrier_count_; ++i)
+      ancestors[i] = carriers_[i].end->carriers & ~(Carriers{1} << i);
     for (std::size_t via = 0; via < carrier_count_; ++via)
       for (std::size_t i = 0; i < carrier_count_; ++i)
         if ((ancestors[i] >> via & 1) != 0) ancestors[i] |= ancestors[via];
@@ -110,7 +113,8 @@ class Tracer {
       const bool is_in_a_cycle = (ancestors[i] >> i & 1) != 0;
       const Carried kind = is_in_a_cycle ? Carried::recurrence : classify(i);
       found.carried = std::max(found.carried, kind);
-      if (const Origin& end = *carriers_[i].end; end.producer && (is_in_a_cycle || (end.carriers >> i & 1) != 0))
+      if (const Origin& end = *carriers_[i].end;
+          end.producer && (is_in_a_cycle || (end.carriers >> i & 1) != 0))
         found.values.push_back({*end.producer, kind, (escaped_ >> i & 1) != 0});
     }
   }
@@ -151,7 +155,8 @@ class Tracer {
 
   /// The x87 registers are a stack, and instructions name them from its top.
   isa::Register physical(isa::Register reg) const {
-    return isa::is_x87(reg) ? isa::first_x87_register + ((reg - isa::first_x87_register + x87_top_) & 7) : reg;
+    return isa::is_x87(reg) ? isa::first_x87_register + ((reg - isa::first_x87_register + x87_top_) & 7)
+                            : reg;
   }
 
   const Origin& read(isa::Register reg) {
@@ -235,7 +240,8 @@ class Tracer {
     const Operator applied = operator_of(instruction.operation);
     const bool is_own_operand = inputs == 1 && instruction.domain != isa::Domain::general;  // x * x, x + x
     if (is_own_operand && (applied == summed || applied == multiplied)) return transformed;
-    return instruction.operation == Operation::convert && !instruction.assignments().empty() ? copied : applied;
+    return instruction.operation == Operation::convert && !instruction.assignments().empty() ? copied
+                                                                                             : applied;
   }
 
   /// An address that an access steps, as AArch64's do, owes nothing to the data.

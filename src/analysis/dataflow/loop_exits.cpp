@@ -60,7 +60,8 @@ bool compare_alike(const isa::Instruction* a, const isa::Instruction* b) {
 
 }  // namespace
 
-std::optional<std::size_t> condition_source(std::span<const isa::Instruction* const> path, std::size_t branch) {
+std::optional<std::size_t> condition_source(std::span<const isa::Instruction* const> path,
+                                            std::size_t branch) {
   for (std::size_t position = branch; position-- > 0;)
     if (path[position]->writes.intersects(path[branch]->reads)) return position;
   return std::nullopt;

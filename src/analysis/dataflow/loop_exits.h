@@ -14,7 +14,8 @@ struct ExitTest {
 };
 
 /// The position of the last instruction before the branch at `branch` that writes what it tests.
-std::optional<std::size_t> condition_source(std::span<const isa::Instruction* const> path, std::size_t branch);
+std::optional<std::size_t> condition_source(std::span<const isa::Instruction* const> path,
+                                            std::size_t branch);
 
 /// Whether one iteration can leave the loop in more than one place, if only to stop the program.
 bool has_early_exit(const flow::Graph& graph, const flow::Loop& loop, std::span<const flow::BlockId> path);

@@ -90,7 +90,8 @@ unsigned vector_bits_of(std::span<const isa::Instruction* const> path, bool comp
   for (const isa::Instruction* instruction : path) {
     const bool moves_data = instruction->access && instruction->access->base != convention.stack_pointer;
     if (computes ? instruction->flops == 0 : !moves_data) continue;
-    (instruction->packed ? packed : scalar) += computes ? instruction->flops : instruction->access->size_bytes;
+    (instruction->packed ? packed : scalar) +=
+        computes ? instruction->flops : instruction->access->size_bytes;
     if (instruction->packed) widest = std::max<unsigned>(widest, instruction->width_bits);
   }
   return packed > scalar ? widest : 0;

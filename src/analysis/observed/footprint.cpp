@@ -71,7 +71,8 @@ bool walk_together(const Walk& a, const Walk& b) {
 }
 
 /// The share of the lines in its ranges that an access touches, with those that walk beside it.
-double density_of(const Walk& walk, std::uint64_t touched_by_group, std::span<const std::optional<Walk>> all) {
+double density_of(const Walk& walk, std::uint64_t touched_by_group,
+                  std::span<const std::optional<Walk>> all) {
   const std::uint64_t origin = walk.hull.begin % walk.step_bytes;
   std::vector<dataflow::ByteRange> touched;
   for (const std::optional<Walk>& peer : all) {
@@ -103,7 +104,7 @@ std::vector<AccessGroup> find_access_groups(const dataflow::PathStreams& streams
       const dataflow::ByteRange extent{runs.front().begin, runs.back().end};
       dataflow::wrap_ranges(runs, dataflow::magnitude(step));
       groups.push_back({step, extent, dataflow::total_size(runs),
-                       touched_of_step(runs, dataflow::magnitude(step), line_bytes)});
+                        touched_of_step(runs, dataflow::magnitude(step), line_bytes)});
     }
   }
   return groups;

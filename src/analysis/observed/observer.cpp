@@ -105,7 +105,8 @@ void add_ranges(const dataflow::PathStreams& streams, const Resumed& resumed, Lo
 
 /// The sweeps of a stream's accesses, with their step; none if it does not move.
 std::vector<AddressRanges> moving_ranges(const dataflow::PathStreams& streams, std::size_t stream,
-                                  std::span<const AccessGroup> groups, std::span<AddressRanges> sweeps) {
+                                         std::span<const AccessGroup> groups,
+                                         std::span<AddressRanges> sweeps) {
   std::vector<AddressRanges> moving;
   const auto step = streams.step_bytes(stream);
   if (step == 0) return moving;

@@ -95,7 +95,8 @@ bool ChangedPath::is_widened(const CostedInstruction& costed) const {
 
 /// Whether, with its neighbours in the same array, it leaves no gap.
 bool ChangedPath::is_contiguous(const CostedInstruction& costed) const {
-  if (change_.vectorize != Vectorize::like_a_compiler || costed.motion == nullptr || costed.motion->is_fixed())
+  if (change_.vectorize != Vectorize::like_a_compiler || costed.motion == nullptr ||
+      costed.motion->is_fixed())
     return true;
   if (costed.motion->is_indirect || change_.unit_strides) return !costed.motion->is_indirect;
   if (!costed.motion->step.is_known()) return false;
@@ -121,10 +122,14 @@ double ChangedPath::share_of(const CostedInstruction& costed) const {
 ChangedPath::Part ChangedPath::operation_of(const CostedInstruction& costed) const {
   const isa::Instruction& instruction = *costed.instruction;
   const bool widened = is_widened(costed);
-  const unsigned bits = widened ? vector_bits_ : instruction.packed ? costed.data_bits() : machine::scalar_bits;
+  const unsigned bits = widened              ? vector_bits_
+                        : instruction.packed ? costed.data_bits()
+                                             : machine::scalar_bits;
   Kind kind = widened ? vector_kind_of(costed) : Kind::other;
   if (becomes_multiplication(costed))
-    kind = !costed.is_general() ? Kind::fp_multiply : widened ? Kind::vector_multiply : Kind::integer_multiply;
+    kind = !costed.is_general() ? Kind::fp_multiply
+           : widened            ? Kind::vector_multiply
+                                : Kind::integer_multiply;
   if (const machine::Cost* replacement = kind == Kind::other ? nullptr : path_.cpu.cost({kind, bits}))
     if (kind != Kind::divide_i32 && kind != Kind::divide_i64) return {replacement, share_of(costed)};
   // No vector instruction divides integers, and a gather costs by the element.
@@ -145,16 +150,16 @@ double ChangedPath::straddling_factor(const CostedInstruction& costed, unsigned 
 
 void ChangedPath::add_access(const CostedInstruction& costed, const Part& operation) {
   const machine::Cpu& cpu = path_.cpu;
-  const bool has_lanes =
-      costed.instruction->operation == Operation::gather || costed.instruction->operation == Operation::scatter;
+  const bool has_lanes = costed.instruction->operation == Operation::gather ||
+                         costed.instruction->operation == Operation::scatter;
   if (change_.vectorize == Vectorize::fp_arithmetic && is_widened(costed)) {
     slots_ += 1 - operation.share;  // It was part of the operation.
     ports_.add(costed.cost->memory, 1);
   } else if (!is_widened(costed) || has_lanes) {
     const bool is_vector = costed.instruction->packed && !has_lanes;
-    ports_.add(
-        costed.cost->memory,
-        operation.share * (is_vector ? straddling_factor(costed, costed.instruction->access->size_bytes) : 1));
+    ports_.add(costed.cost->memory,
+               operation.share *
+                   (is_vector ? straddling_factor(costed, costed.instruction->access->size_bytes) : 1));
   } else if (!is_contiguous(costed)) {
     // Each element is loaded or stored alone, and all but one need a shuffle.
     slots_ += 2 * (1 - operation.share);
@@ -206,7 +211,8 @@ void ChangedPath::add_stalled_loads() {
   if (stall == nullptr) return;
   for (const dataflow::Edge& link : path_.edges) {
     if (link.through != Through::overlap || timings_[link.consumer()].in_register) continue;
-    if (link.iterations * path_.instructions.size() + link.consumer() - link.producer() <= instructions_in_flight)
+    if (link.iterations * path_.instructions.size() + link.consumer() - link.producer() <=
+        instructions_in_flight)
       ports_.add(stall->memory, timings_[link.consumer()].share);
   }
 }
@@ -220,7 +226,8 @@ double ChangedPath::fetch_cycles() const {
   if (!is_compiled_anew || front_end.fetch_block_bytes == 0 || path_.slots > front_end.cached_slots)
     return path_.fetch_cycles * kept_share;
   double bytes = 0;
-  for (const CostedInstruction& costed : path_.instructions) bytes += static_cast<double>(costed.instruction->bytes.size());
+  for (const CostedInstruction& costed : path_.instructions)
+    bytes += static_cast<double>(costed.instruction->bytes.size());
   return std::max(loop_share_ * least_expected_blocks,
                   bytes * kept_share / front_end.fetch_block_bytes + loop_share_ / 2);
 }

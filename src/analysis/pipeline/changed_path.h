@@ -12,8 +12,10 @@ namespace loopglass::pipeline {
 /// takes over the work of several is counted as a fraction of itself.
 class ChangedPath {
  public:
-  /// `dependency` is the longest chain of the unchanged path; only a forecast needs it. The arguments must outlive this.
-  ChangedPath(const CostedPath& path, const LoopChange& change, dataflow::ChainKind dependency = dataflow::ChainKind::none);
+  /// `dependency` is the longest chain of the unchanged path; only a forecast needs it. The arguments must
+  /// outlive this.
+  ChangedPath(const CostedPath& path, const LoopChange& change,
+              dataflow::ChainKind dependency = dataflow::ChainKind::none);
 
   /// All but the dependency.
   CycleBounds throughput_bounds() const;

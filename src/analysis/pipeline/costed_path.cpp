@@ -15,8 +15,9 @@ void mark_branches(std::span<CostedInstruction> instructions, bool repeats) {
     const bool is_last = position + 1 == instructions.size();
     const bool falls_through =
         instruction.control == isa::Control::branch &&
-        (is_last && !repeats ? instruction.target > instruction.address
-                             : instructions[is_last ? 0 : position + 1].instruction->address == instruction.end());
+        (is_last && !repeats
+             ? instruction.target > instruction.address
+             : instructions[is_last ? 0 : position + 1].instruction->address == instruction.end());
     instructions[position].is_taken_branch = !falls_through;
     if (instruction.control == isa::Control::branch && position > 0)
       instructions[position - 1].is_fused = instructions[position - 1].cost->fuses_with_branch;
@@ -28,7 +29,8 @@ void mark_closing(std::span<const isa::Instruction* const> path, std::span<Coste
   for (std::size_t branch = path.size(); branch-- > 0;) {
     if (path[branch]->control != isa::Control::branch) continue;
     instructions[branch].closes_loop = true;
-    if (const auto source = dataflow::condition_source(path, branch)) instructions[*source].closes_loop = true;
+    if (const auto source = dataflow::condition_source(path, branch))
+      instructions[*source].closes_loop = true;
     return;
   }
 }
@@ -39,7 +41,7 @@ void mark_data(std::span<CostedInstruction> instructions) {
     const isa::Instruction& instruction = *costed.instruction;
     const bool moves = (costed.loads() || costed.stores()) && !costed.stays_in_place();
     costed.works_on_data = instruction.control == isa::Control::next &&
-                         (!costed.is_general() || moves || instruction.reads.intersects(data));
+                           (!costed.is_general() || moves || instruction.reads.intersects(data));
     instruction.writes.for_each([&](isa::Register reg) {
       const bool is_stepped_base =
           instruction.access && reg == instruction.access->base && !costed.is_general();
@@ -61,7 +63,8 @@ unsigned widest_data_bits(std::span<const CostedInstruction> instructions) {
   return arithmetic != 0 ? arithmetic : arrays != 0 ? arrays : any != 0 ? any : machine::scalar_bits;
 }
 
-double fetch_cycles_of(std::span<const CostedInstruction> instructions, double slots, const machine::FrontEnd& front_end) {
+double fetch_cycles_of(std::span<const CostedInstruction> instructions, double slots,
+                       const machine::FrontEnd& front_end) {
   double bytes = 0;
   double blocks = 0;
   std::uint64_t block = UINT64_MAX;
@@ -95,19 +98,22 @@ CostedPath::CostedPath(std::span<const isa::Instruction* const> path, bool repea
     : cpu(cpu) {
   instructions.reserve(path.size());
   for (const isa::Instruction* instruction : path) {
-    CostedInstruction& costed = instructions.emplace_back(CostedInstruction{instruction, &cpu.cost(*instruction)});
+    CostedInstruction& costed =
+        instructions.emplace_back(CostedInstruction{instruction, &cpu.cost(*instruction)});
     costed.in_stack_slot =
         (costed.loads() || costed.stores()) && flow::is_frame_slot(*instruction->access, convention);
     has_fp_or_simd |= !costed.is_general();
   }
   for (const flow::AffineAccess& motion : motions) {
     instructions[motion.position].motion = &motion;
-    instructions[motion.position].in_stack_slot &= motion.is_fixed();  // The frame pointer may be any other pointer.
+    instructions[motion.position].in_stack_slot &=
+        motion.is_fixed();  // The frame pointer may be any other pointer.
   }
   mark_branches(instructions, repeats);
   mark_closing(path, instructions);
   mark_data(instructions);
-  for (const CostedInstruction& costed : instructions) slots += costed.is_fused ? costed.cost->slots - 1 : costed.cost->slots;
+  for (const CostedInstruction& costed : instructions)
+    slots += costed.is_fused ? costed.cost->slots - 1 : costed.cost->slots;
   fetch_cycles = fetch_cycles_of(instructions, slots, cpu.front_end());
   data_bits = widest_data_bits(instructions);
   if (repeats) edges = dataflow::build_dataflow_graph(path, motions, convention);

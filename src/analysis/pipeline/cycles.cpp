@@ -68,9 +68,9 @@ CycleEstimate estimate_cycles(Path path, bool repeats, const machine::Cpu& cpu,
   const ChangedPath as_it_is(costed, unchanged);
   const Chain chain = as_it_is.longest_chain();
 
-  CycleEstimate estimate{.bounds = as_it_is.throughput_bounds(),
-                                                  .dependency_through_memory =
-                             std::ranges::any_of(chain.links, &dataflow::Edge::is_through_memory)};
+  CycleEstimate estimate{
+      .bounds = as_it_is.throughput_bounds(),
+      .dependency_through_memory = std::ranges::any_of(chain.links, &dataflow::Edge::is_through_memory)};
   estimate.bounds.dependency = chain.cycles;
   estimate.critical_dependency = addresses_of(chain, path);
   if (options.with_port_pressure) estimate.port_pressure = pressure_of(as_it_is.ports(), cpu);
@@ -83,7 +83,9 @@ CycleBounds cycles_if(const LoopChange& change, Path path, bool repeats, const m
   const auto motions = repeats ? flow::trace_accesses({path}, convention) : std::vector<flow::AffineAccess>{};
   const CostedPath costed(path, repeats, cpu, convention, motions);
   const Chain chain = ChangedPath(costed, unchanged).longest_chain();
-  const ChangedPath changed(costed, change, dataflow::kind_of_chain(addresses_of(chain, path), dataflow::find_dependences({path}, motions, convention)));
+  const ChangedPath changed(costed, change,
+                            dataflow::kind_of_chain(addresses_of(chain, path),
+                                                    dataflow::find_dependences({path}, motions, convention)));
   CycleBounds bounds = changed.throughput_bounds();
   bounds.dependency = changed.longest_chain().cycles;
   return bounds;

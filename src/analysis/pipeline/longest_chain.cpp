@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-// This is the maximum cycle ratio of the dataflow graph, found by Bellman-Ford relaxation with a rising bound.
-// If an iteration took fewer cycles than the longest chain, the results on that chain would come later and
-// later. So: assume a figure, relax the times of all results, and look for a cycle among the links that
+// This is the maximum cycle ratio of the dataflow graph, found by Bellman-Ford relaxation with a rising
+// bound. If an iteration took fewer cycles than the longest chain, the results on that chain would come later
+// and later. So: assume a figure, relax the times of all results, and look for a cycle among the links that
 // delayed them last. Such a cycle gives a higher figure. When the times settle, the figure is exact.
 namespace loopglass::pipeline {
 namespace {
@@ -16,8 +16,7 @@ constexpr int most_sweeps = 256;
 
 class Search {
  public:
-  Search(std::span<const dataflow::Edge> edges, std::span<const double> latencies,
-         double at_least)
+  Search(std::span<const dataflow::Edge> edges, std::span<const double> latencies, double at_least)
       : edges_(edges), latencies_(latencies), best_{at_least} {
     std::uint32_t last = 0;
     for (const dataflow::Edge& link : edges) last = std::max({last, link.from, link.to});
@@ -26,8 +25,7 @@ class Search {
 
   Chain run() && {
     for (std::uint32_t id = 0; id < edges_.size(); ++id)
-      if (edges_[id].from == edges_[id].to &&
-          latencies_[id] > best_.cycles * edges_[id].iterations)
+      if (edges_[id].from == edges_[id].to && latencies_[id] > best_.cycles * edges_[id].iterations)
         best_ = {latencies_[id] / edges_[id].iterations, {edges_[id]}};
     // A cycle cannot form in the first sweep without going on to grow in the second.
     for (int sweep = 0, since_start = 0; sweep < most_sweeps && relax(); ++sweep) {

@@ -9,7 +9,7 @@ namespace loopglass::pipeline {
 
 /// Edges that lead from a result to the same result of a later iteration.
 struct Chain {
-  double cycles = 0;                        // An iteration.
+  double cycles = 0;                  // An iteration.
   std::vector<dataflow::Edge> links;  // In the order that the value flows.
 };
 

@@ -138,6 +138,13 @@ Category categorize(ModuleRole role, std::string_view symbol) {
   return is_ambiguous ? role.category : look_up(libc_rules, plain_name(symbol)).value_or(role.category);
 }
 
+bool is_allocator(Category category, std::string_view name) {
+  constexpr std::array parts = {"alloc", "free", "operator new", "operator delete", "unlink_chunk", "tcache"};
+  return category == Category::memory && std::ranges::any_of(parts, [&](const char* part) {
+           return name.find(part) != std::string_view::npos;
+         });
+}
+
 bool is_system_module(std::string_view path) {
   return matches_any(
       "/lib/* /lib64/* /usr/lib/* /usr/lib64/* /usr/libexec/* /bin/* /sbin/* /usr/bin/* /usr/sbin/* "

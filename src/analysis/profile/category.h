@@ -38,6 +38,9 @@ ModuleRole role_of_library(std::string_view path, bool program_is_system);
 /// `symbol` is empty for an unnamed function.
 Category categorize(ModuleRole role, std::string_view symbol);
 
+/// Whether a function of this short name allocates or frees memory.
+bool is_allocator(Category category, std::string_view name);
+
 /// Whether the module came with the system, so that the user cannot change it.
 bool is_system_module(std::string_view module_path);
 

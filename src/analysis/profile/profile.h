@@ -126,7 +126,7 @@ struct Loop : Figures {
   quality::Version version = quality::Version::main;
   std::optional<Timing> inclusive;
   std::optional<observed::Observed> observed;
-  std::optional<std::string> data_level;  // Where its footprint fits: "L1", "L2", "L3" or "memory".
+  std::optional<machine::CacheLevel> data_level;  // Where its footprint fits, beside the other threads'.
   std::vector<Callee> callees;
 
   bool is_innermost() const { return level == Level::single || level == Level::innermost; }

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
+
+#include "analysis/profile/machine_use.h"
 
 namespace loopglass::profile {
 namespace {
@@ -46,19 +47,11 @@ std::optional<double> event_count(const Run& run, const Timing& timing, std::str
   return static_cast<double>(count.occurrences);
 }
 
-std::optional<std::string> level_holding(const Profile& profile, const Loop& loop) {
+std::optional<machine::CacheLevel> level_holding(const machine::CacheHierarchy& caches,
+                                                 const Profile& profile, const Loop& loop) {
   if (!loop.observed || !loop.observed->footprint_bytes) return std::nullopt;
-  const std::uint64_t footprint = *loop.observed->footprint_bytes;
-  if (profile.calibration) {
-    for (const machine::MemoryLevel& level : profile.calibration->levels) {
-      if (level.size_bytes == 0 || footprint <= level.size_bytes) return level.name;
-    }
-  }
-  const std::vector<std::uint64_t>& caches = profile.run->hosts.front().data_cache_bytes;
-  for (std::size_t level = 0; level < caches.size(); ++level) {
-    if (footprint <= caches[level]) return "L" + std::to_string(level + 1);
-  }
-  return caches.empty() ? std::nullopt : std::optional<std::string>("memory");
+  return caches.level_holding(*loop.observed->footprint_bytes,
+                              spread_of(profile, *loop.timing).threads_per_host);
 }
 
 /// The count replaces what the registers suggested.
@@ -71,20 +64,17 @@ void add_counted_trips(Loop& loop) {
 
 void add_roofline(const Profile& profile, Figures& figures, std::optional<std::uint64_t> footprint_bytes) {
   if (!figures.gflops || !figures.counted || !profile.calibration) return;
-  std::set<std::uint32_t> hosts;
-  for (const ThreadTime& time : figures.timing->by_thread) hosts.insert(profile.threads[time.thread].host);
-  const auto host_count = static_cast<unsigned>(std::max<std::size_t>(hosts.size(), 1));
+  const Spread spread = spread_of(profile, *figures.timing);
   const bool single = figures.quality &&
                       figures.quality->flop_mix.single_precision > figures.quality->flop_mix.double_precision;
-  figures.roofline =
-      machine::place_on_roofline({.flops = figures.counted->flops,
-                                  .bytes = figures.counted->bytes,
-                                  .time_s = figures.timing->times.max_thread_time_s,
-                                  .threads = std::max(figures.timing->threads / host_count, 1U),
-                                  .hosts = host_count,
-                                  .single_precision = single,
-                                  .footprint_bytes = footprint_bytes},
-                                 *profile.calibration);
+  figures.roofline = machine::place_on_roofline({.flops = figures.counted->flops,
+                                                 .bytes = figures.counted->bytes,
+                                                 .time_s = figures.timing->elapsed_s,
+                                                 .threads = spread.threads_per_host,
+                                                 .hosts = spread.hosts,
+                                                 .single_precision = single,
+                                                 .footprint_bytes = footprint_bytes},
+                                                *profile.calibration);
 }
 
 void add_rates(const Profile& profile, Figures& figures, bool use_counts) {
@@ -102,8 +92,9 @@ void add_rates(const Profile& profile, Figures& figures, bool use_counts) {
   const auto iterations = static_cast<double>(counted->iterations);
   if (cycles > 0) {
     counted->cycles_per_iteration = *cycles / iterations;
-  } else if (profile.calibration) {
-    counted->cycles_per_iteration = timing.times.cpu_time_s * profile.calibration->clock_hz / iterations;
+  } else {
+    counted->cycles_per_iteration =
+        cycles_by_the_clock(profile, timing.times.cpu_time_s, counted->iterations);
   }
 }
 
@@ -144,9 +135,10 @@ void add_rates(Profile& profile, bool times_cover_whole_run) {
     add_rates(profile, function, times_cover_whole_run);
     if (times_cover_whole_run) add_roofline(profile, function, std::nullopt);
   }
+  const machine::CacheHierarchy caches = caches_of(profile);
   for (Loop& loop : profile.loops) {
     add_rates(profile, loop, times_cover_whole_run);
-    loop.data_level = level_holding(profile, loop);
+    loop.data_level = level_holding(caches, profile, loop);
     const bool knows_footprint = loop.observed && !loop.observed->footprint_is_partial;
     if (!times_cover_whole_run) continue;
     add_roofline(profile, loop, knows_footprint ? loop.observed->footprint_bytes : std::nullopt);

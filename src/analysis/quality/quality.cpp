@@ -181,7 +181,8 @@ class Assessor {
     if (observer_) observer_->reveal_steps(streams);
     dataflow::add_strides(streams, weight, quality.strides);
     if (finds_dependences_)
-      dataflow::add_path(dataflow::find_dependences(path, streams.motions(), convention_), weight, quality.dependences);
+      dataflow::add_path(dataflow::find_dependences(path, streams.motions(), convention_), weight,
+                         quality.dependences);
     if (!is_main) return;
     quality.streams.reserve(streams.size());
     for (std::size_t stream = 0; stream < streams.size(); ++stream)

@@ -65,9 +65,8 @@ struct Quality {
   std::optional<double> array_access_efficiency_pct;
   InstructionMix mix;
   FlopMix flop_mix;
-  std::optional<dataflow::Dependences>
-      dependences;                               // Of innermost loops and loops that ran.
-  std::optional<double> elements_per_iteration;  // Iterations of the source loop: lanes times unrolling.
+  std::optional<dataflow::Dependences> dependences;  // Of innermost loops and loops that ran.
+  std::optional<double> elements_per_iteration;      // Iterations of the source loop: lanes times unrolling.
   std::optional<double> unroll_factor;
   bool partial = false;            // It has instructions that could not be interpreted.
   std::vector<std::string> notes;  // Sentences: calls, masked lanes, instructions that the CPU lacks.

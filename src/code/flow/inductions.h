@@ -20,12 +20,14 @@ struct Route {
   std::span<const SkippedCode> skipped;  // By position.
 };
 
-/// Calls `visit` with each position in [first, last), and `skip` with the clobber of each piece of skipped code on the way.
+/// Calls `visit` with each position in [first, last), and `skip` with the clobber of each piece of skipped
+/// code on the way.
 template <class Skip, class Visit>
 void walk(Route route, std::size_t first, std::size_t last, Skip skip, Visit visit) {
   auto next_skipped = std::ranges::lower_bound(route.skipped, first, {}, &SkippedCode::position);
   const auto skip_code_at = [&](std::size_t position) {
-    for (; next_skipped != route.skipped.end() && next_skipped->position == position; ++next_skipped) skip(*next_skipped->clobber);
+    for (; next_skipped != route.skipped.end() && next_skipped->position == position; ++next_skipped)
+      skip(*next_skipped->clobber);
   };
   for (std::size_t position = first; position < last; ++position) {
     skip_code_at(position);

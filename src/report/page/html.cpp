@@ -120,8 +120,8 @@ Json roofs_json(const machine::Calibration& calibration, unsigned threads, unsig
   Json levels = Json::array();
   for (std::size_t level = 0; level < calibration.levels.size(); ++level) {
     if (roofs.bytes_per_s[level] <= 0) continue;
-    levels.push_back(
-        {{"name", calibration.levels[level].name}, {"gb_per_s", number(roofs.bytes_per_s[level] / 1e9)}});
+    levels.push_back({{"name", name_of(calibration.levels[level].level)},
+                      {"gb_per_s", number(roofs.bytes_per_s[level] / 1e9)}});
   }
   return {{"threads", threads}, {"gflops", number(roofs.flops_per_s / 1e9)}, {"levels", std::move(levels)}};
 }

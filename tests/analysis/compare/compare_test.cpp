@@ -70,7 +70,8 @@ Loop loop_of(const Sketch& sketch, const Setting& setting, const Profile& profil
                   .flops = (sketch.adds + sketch.divisions) * sketch.lanes,
                   .fp_vectorization_ratio_pct = sketch.lanes > 1 ? 100 : 0,
                   .flop_mix = {.add = sketch.adds * sketch.lanes, .divide = sketch.divisions * sketch.lanes},
-                  .elements_per_iteration = sketch.lanes};
+                  .elements_per_iteration = sketch.lanes,
+                  .vector_bits = sketch.lanes > 1 ? 256U : 0U};
   if (!sketch.calls.empty()) {
     loop.callees = {{.name = sketch.calls, .calls_per_iteration = 1}};
     loop.quality->mix.calls = 1;

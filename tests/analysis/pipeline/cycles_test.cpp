@@ -40,7 +40,8 @@ class TimedLoop {
   }
   dataflow::ChainKind chain_kind() const {
     const isa::Convention& convention = decoder_->convention();
-    return dataflow::kind_of_chain(estimate().critical_dependency,
+    return dataflow::kind_of_chain(
+        estimate().critical_dependency,
         dataflow::find_dependences({path_}, flow::trace_accesses({path_}, convention), convention));
   }
   CycleBounds bounds() const { return estimate().bounds; }

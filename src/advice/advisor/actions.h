@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "advice/advisor/advice.h"
+
+namespace loopglass::advice {
+
+/// Joins the recommendations whose remedies are the same change, and ranks them by the seconds that they
+/// save.
+std::vector<Action> rank_actions(const profile::Profile& profile, const Advice& advice);
+
+}  // namespace loopglass::advice

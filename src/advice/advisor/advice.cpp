@@ -1,0 +1,54 @@
+#include "advice/advisor/advice.h"
+
+#include "advice/advisor/actions.h"
+#include "advice/advisor/gather_facts.h"
+#include "support/invariant.h"
+
+namespace loopglass::advice {
+namespace {
+
+/// Colder code is not worth the user's time, and has too few samples to reason from.
+constexpr double least_share_of_busiest_thread = 0.002;
+constexpr std::uint64_t fewest_samples = 3;
+
+bool is_worth_advice(const profile::Profile& profile, const profile::Timing& timing,
+                     double with_callees_pct) {
+  const bool is_hot = timing.times.max_thread_time_s >=
+                          least_share_of_busiest_thread * present(profile.run).max_thread_cpu_time_s ||
+                      with_callees_pct >= 1;
+  return is_hot && timing.samples >= fewest_samples;
+}
+
+}  // namespace
+
+const Findings& findings_of(std::span<const Findings> all, std::size_t id) {
+  static const Findings none;
+  return id < all.size() ? all[id] : none;
+}
+
+Advice advise(const profile::Profile& profile, const Options& options) {
+  Advice advice{.loops = std::vector<Findings>(profile.loops.size()),
+                .functions = std::vector<Findings>(profile.functions.size())};
+  const Remarks remarks(options.remarks, advice.unread_remarks);
+  FactFinder finder(profile);
+  const auto examine_code = [&](const profile::Function& function, const profile::Loop* loop) {
+    return is_waiting(function.category) ? Findings{.verdict = Verdict::parallel_runtime}
+                                         : examine(finder.facts_of(function, loop));
+  };
+
+  for (const profile::Loop& loop : profile.loops) {
+    if (is_worth_advice(profile, present(loop.timing), loop.with_callees_pct.value_or(0)))
+      advice.loops[loop.id] = examine_code(profile.functions[loop.function], &loop);
+    if (loop.source && loop.children.empty()) advice.loops[loop.id].remarks = remarks.at(*loop.source);
+  }
+  for (const profile::Function& function : profile.functions) {
+    if (function.quality && is_worth_advice(profile, present(function.outside_loops), 0))
+      advice.functions[function.id] = examine_code(function, nullptr);
+  }
+  advice.paging = paging_facts_of(profile);
+  advice.actions = rank_actions(profile, advice);
+  advice.run_checks = check_run(profile, advice);
+  return advice;
+}
+
+}  // namespace loopglass::advice

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "advice/advisor/run_checks.h"
+#include "advice/rules/findings.h"
+#include "analysis/profile/profile.h"
+
+namespace loopglass::advice {
+
+/// A line of the user's source.
+struct Place {
+  std::string file;
+  std::uint32_t line = 0;
+  std::string function;
+
+  friend bool operator==(const Place&, const Place&) = default;
+};
+
+/// A loop, or a function's code outside loops, and the advice for which it is part of an action.
+struct Beneficiary {
+  profile::FunctionId function = 0;
+  std::optional<profile::LoopId> loop;
+  Recommendation advice;
+};
+
+/// One change to the program, for all the code that it helps.
+struct Action {
+  Rule rule = Rule::optimize_build;
+  Remedy remedy;  // All that its beneficiaries need.
+  std::optional<double> seconds_saved;
+  std::optional<double> program_speedup;
+  bool is_ceiling = false;
+  /// Largest saving first, but the first always asks for this very change, and not for a part of it.
+  std::vector<Beneficiary> beneficiaries;
+  std::vector<Place> places;                   // Largest saving first.
+  std::optional<profile::LoopId> slowed_loop;  // A hot one, too short for the vectors that the flags allow.
+};
+
+struct Advice {
+  std::vector<Findings> loops;  // By id.
+  std::vector<Findings> functions;
+  PagingFacts paging;
+  std::vector<Action> actions;  // By seconds saved.
+  std::vector<RunCheck> run_checks;
+  std::vector<std::string> unread_remarks;  // The error of each optimization record that could not be read.
+};
+
+struct Options {
+  std::vector<std::filesystem::path> remarks;  // Optimization records, or folders of them.
+};
+
+/// None for an analysis, which has no advice.
+const Findings& findings_of(std::span<const Findings> all, std::size_t id);
+
+/// The advice points into the profile's code, which must outlive it.
+Advice advise(const profile::Profile& profile, const Options& options);
+
+}  // namespace loopglass::advice

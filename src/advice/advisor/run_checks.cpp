@@ -1,0 +1,85 @@
+#include "advice/advisor/run_checks.h"
+
+#include <algorithm>
+
+#include "advice/advisor/advice.h"
+#include "advice/advisor/gather_facts.h"
+
+namespace loopglass::advice {
+namespace {
+
+using profile::Category;
+using profile::Profile;
+using Check = std::optional<RunCheck>;  // Empty if all is well.
+
+constexpr std::uint64_t fewest_trusted_samples = 300;
+/// Starting a process takes CPU time before its sampling can begin.
+constexpr double longest_start_s = 0.05;
+
+Check too_short(const profile::Run& run) {
+  if (run.samples >= fewest_trusted_samples) return std::nullopt;
+  return FewSamples{run.samples,
+                    run.cpu_time_s >= std::max(longest_start_s, 2.0 / std::max(1U, run.header.requested_hz))};
+}
+
+Check generic_build(const Profile& profile) {
+  GenericBuild generic;
+  for (const profile::Function& function : profile.functions) {
+    const double coverage_pct = present(function.timing).times.coverage_pct;
+    if (!function.code || !function.unit || function.category != Category::exe || coverage_pct < 1) continue;
+    Flags missing = toolchain_of(function).flags_for({Switch::native_cpu});
+    if (!missing.empty()) generic = {generic.coverage_pct + coverage_pct, std::move(missing)};
+  }
+  return generic.coverage_pct >= 20 ? Check(generic) : std::nullopt;
+}
+
+Check placement(const Profile& profile, const profile::Run& run) {
+  if (const auto crowd = find_oversubscription(run, profile.threads)) return *crowd;
+  std::vector<unsigned> threads(run.hosts.size());
+  for (const profile::Thread& thread : profile.threads)
+    threads[thread.host] += is_long_lived(thread, run) ? 1 : 0;
+  const unsigned most = std::ranges::max(threads);
+  const auto roams = [&](const profile::Thread& thread) {
+    const std::uint32_t cpus = run.hosts[thread.host].logical_cpus;
+    return cpus > 1 && thread.allowed_cpus >= cpus;
+  };
+  return most > 1 && std::ranges::all_of(profile.threads, roams) ? Check(Unbound{run.ranks >= most})
+                                                                 : std::nullopt;
+}
+
+Check spinning(const Profile& profile) {
+  const RuntimeWaiting waiting{profile.categories_pct[Category::omp], profile.categories_pct[Category::mpi]};
+  return waiting.openmp_pct + waiting.mpi_pct >= 15 ? Check(waiting) : std::nullopt;
+}
+
+Check blocked(const Profile& profile, const profile::Run& run) {
+  const double idle_s = run.wall_time_s - run.max_thread_cpu_time_s;
+  if (idle_s < 0.3 * run.wall_time_s || idle_s < 0.5 ||
+      (!profile.parallelism && run.cpu_time_s > 0.7 * run.wall_time_s))
+    return std::nullopt;
+  return OffCpu{idle_s};
+}
+
+Check in_kernel(const Profile& profile, const profile::Run& run, const Advice& advice) {
+  const double system_pct = profile.categories_pct[Category::system];
+  const bool is_explained = std::ranges::count(advice.actions, Rule::page_faults, &Action::rule) > 0;
+  if (is_explained || system_pct < 20 || run.samples < fewest_trusted_samples) return std::nullopt;
+  return KernelTime{system_pct};
+}
+
+}  // namespace
+
+std::vector<RunCheck> check_run(const Profile& profile, const Advice& advice) {
+  const profile::Run& run = present(profile.run);
+  std::vector<RunCheck> checks;
+  for (const Check& check : {too_short(run), generic_build(profile), placement(profile, run),
+                             spinning(profile), blocked(profile, run), in_kernel(profile, run, advice)}) {
+    if (check) checks.push_back(*check);
+  }
+  if (run.uses_gpu) checks.emplace_back(GpuUnseen{});
+  if (!run.counted && std::ranges::any_of(advice.actions, &Action::is_ceiling))
+    checks.emplace_back(GainsAreCeilings{});
+  return checks;
+}
+
+}  // namespace loopglass::advice

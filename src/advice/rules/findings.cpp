@@ -1,0 +1,131 @@
+#include "advice/rules/findings.h"
+
+#include <algorithm>
+#include <array>
+
+#include "advice/rules/rules.h"
+
+namespace loopglass::advice {
+namespace {
+
+/// Advice with no figure, such as memory-bound, ranks as a gain of this size does.
+constexpr double rank_of_unknown_speedup = 1.25;
+/// A flag is so much easier than an edit that it goes first unless the edit gains this much more.
+constexpr double preference_for_flags = 1.1;
+
+struct RuleRow {
+  Rule rule;
+  std::string_view name;
+  Outcome (*apply)(const Facts&);  // Null for a rule about the whole run.
+};
+
+constexpr auto rules = std::to_array<RuleRow>({
+    {Rule::vectorize, "vectorize", vectorize},
+    {Rule::widen_vectors, "widen-vectors", widen_vectors},
+    {Rule::optimize_build, "optimize-build", optimize_build},
+    {Rule::break_dependency, "break-dependency", break_dependency},
+    {Rule::avoid_division, "avoid-division", avoid_division},
+    {Rule::fix_stride, "fix-stride", fix_stride},
+    {Rule::memory_bound, "memory-bound", memory_bound},
+    {Rule::indirect_access, "indirect-access", indirect_access},
+    {Rule::call_in_loop, "call-in-loop", call_in_loop},
+    {Rule::short_trips, "short-trips", short_trips},
+    {Rule::register_spills, "register-spills", register_spills},
+    {Rule::branches, "branches", branches},
+    {Rule::conversions, "conversions", conversions},
+    {Rule::scalar_integer, "scalar-integer", scalar_integer},
+    {Rule::balance_load, "balance-load", balance_load},
+    {Rule::serial_section, "serial-section", serial_section},
+    {Rule::page_faults, "page-faults", nullptr},
+});
+
+/// These change what the code is given, or who runs it, and leave its instructions alone.
+bool is_up_to_the_caller(Cure cure) {
+  constexpr std::array cures = {Cure::cache_blocking, Cure::less_data,      Cure::sorted_data,
+                                Cure::no_allocation,  Cure::thread_balance, Cure::rank_balance,
+                                Cure::parallelization};
+  return std::ranges::find(cures, cure) != cures.end();
+}
+
+/// No advice on the code as it is would hold for a proper build.
+bool is_a_debug_build(Cause cause) { return cause == Cause::unoptimized || cause == Cause::run_time_checks; }
+
+std::optional<Objection> objection_to(const Proposal& proposal, const Facts& facts) {
+  const Cure cure = proposal.remedy.cure;
+  if (!is_up_to_the_caller(cure)) {
+    if (!facts.can_rebuild) return Objection::cannot_rebuild;
+    if (is_a_debug_build(proposal.cause)) return std::nullopt;
+    if (facts.quality().partial) return Objection::not_interpreted;
+    // A header library is compiled with the user's flags, and may take its sizes from the user's types.
+    if (!facts.is_users && cure != Cure::flags && cure != Cure::constant_length)
+      return Objection::library_code;
+  }
+  const double least = cure == Cure::flags ? least_speedup_of_flags : least_speedup;
+  return proposal.speedup.value_or(least) >= least ? std::nullopt : std::optional(Objection::small_gain);
+}
+
+Recommendation recommend(Rule rule, Proposal proposal, const Facts& facts) {
+  const std::optional<double> speedup = proposal.speedup;
+  return {.rule = rule,
+          .cause = proposal.cause,
+          .remedy = std::move(proposal.remedy),
+          .expected_speedup = speedup,
+          .is_ceiling = speedup && proposal.is_ceiling,
+          .seconds_saved = speedup ? proposal.affected_s.value_or(facts.elapsed_s) * (1 - 1 / *speedup)
+                                   : proposal.affected_s};
+}
+
+void apply(const RuleRow& row, const Facts& facts, Findings& findings) {
+  Outcome outcome = row.apply(facts);
+  Proposal* proposal = std::get_if<Proposal>(&outcome);
+  if (proposal == nullptr) {
+    findings.rejections.push_back({row.rule, std::get<Objection>(outcome)});
+  } else if (const std::optional<Objection> objection = objection_to(*proposal, facts)) {
+    findings.rejections.push_back({row.rule, *objection, proposal->speedup});
+  } else {
+    findings.recommendations.push_back(recommend(row.rule, std::move(*proposal), facts));
+  }
+}
+
+void keep_only_the_build_if_it_is_for_debugging(Findings& findings) {
+  std::vector<Recommendation>& all = findings.recommendations;
+  if (std::ranges::none_of(all, is_a_debug_build, &Recommendation::cause)) return;
+  std::erase_if(all, [&](const Recommendation& one) {
+    if (is_a_debug_build(one.cause)) return false;
+    findings.rejections.push_back({one.rule, Objection::optimize_first, one.expected_speedup});
+    return true;
+  });
+}
+
+Verdict verdict_on(const Facts& facts) {
+  const quality::Quality& quality = facts.quality();
+  if (facts.forecast.runs_at_its_roof()) return Verdict::at_its_roof;
+  if (!facts.can_rebuild) return Verdict::cannot_rebuild;
+  if (quality.partial) return Verdict::not_interpreted;
+  if (facts.code().is_innermost && quality.bottleneck == pipeline::Bottleneck::dependency &&
+      facts.code().chain == dataflow::ChainKind::recurrence)
+    return Verdict::recurrence;
+  if (facts.forecast.waits_for_memory()) return Verdict::bound_by_memory;
+  return quality.bottleneck == pipeline::Bottleneck::divider ? Verdict::bound_by_the_divider
+                                                             : Verdict::nothing_found;
+}
+
+}  // namespace
+
+std::string_view name_of(Rule rule) { return std::ranges::find(rules, rule, &RuleRow::rule)->name; }
+
+Findings examine(Facts facts) {
+  Findings findings{.facts = std::make_shared<const Facts>(std::move(facts))};
+  for (const RuleRow& row : rules) {
+    if (row.apply != nullptr) apply(row, *findings.facts, findings);
+  }
+  keep_only_the_build_if_it_is_for_debugging(findings);
+  std::ranges::stable_sort(findings.recommendations, std::greater(), [](const Recommendation& one) {
+    return one.expected_speedup.value_or(rank_of_unknown_speedup) *
+           (one.remedy.cure == Cure::flags ? preference_for_flags : 1);
+  });
+  if (findings.recommendations.empty()) findings.verdict = verdict_on(*findings.facts);
+  return findings;
+}
+
+}  // namespace loopglass::advice

@@ -1,0 +1,38 @@
+#include <algorithm>
+
+#include "advice/rules/findings.h"
+
+namespace loopglass::advice {
+namespace {
+
+constexpr double smallest_page_bytes = 4096;
+/// To map, clear and later unmap a page, in a virtual machine. More kernel time than that has other causes.
+constexpr double dearest_fault_s = 5e-6;
+constexpr double least_share_of_run = 0.05;
+
+Remedy keep_freed_memory(const std::string& tunables) {
+  constexpr const char* keeping = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736";
+  return {.cure = Cure::environment,
+          .environment = {{"GLIBC_TUNABLES", tunables.empty() ? keeping : tunables + ':' + keeping}}};
+}
+
+}  // namespace
+
+std::optional<Recommendation> examine(const PagingFacts& facts) {
+  if (facts.faults == 0 || facts.glibc_tunables.find("mmap_max=0") != std::string::npos) return std::nullopt;
+  const auto faults = static_cast<double>(facts.faults);
+  // Each page that a process holds at its peak must be faulted in once, whatever it does.
+  const double repeated =
+      faults - facts.processes * static_cast<double>(facts.most_resident_bytes) / smallest_page_bytes;
+  if (repeated < faults / 2 || facts.kernel_s <= 0) return std::nullopt;
+  const double faults_share = std::min(1.0, faults * dearest_fault_s / facts.kernel_s);
+  const double saved_s = facts.slowest_kernel_s * faults_share * repeated / faults;
+  if (saved_s < least_share_of_run * facts.elapsed_s) return std::nullopt;
+  return Recommendation{.rule = Rule::page_faults,
+                        .cause = Cause::repeated_page_faults,
+                        .remedy = keep_freed_memory(facts.glibc_tunables),
+                        .is_ceiling = faults_share < 1,
+                        .seconds_saved = saved_s};
+}
+
+}  // namespace loopglass::advice

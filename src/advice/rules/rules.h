@@ -1,0 +1,46 @@
+#pragma once
+
+#include <variant>
+
+#include "advice/rules/findings.h"
+#include "analysis/model/transformations.h"
+
+// Each rule is defined in the file of its name.
+namespace loopglass::advice {
+
+/// A rule's answer, before it is held against the least gain and turned into seconds.
+struct Proposal {
+  Cause cause;
+  Remedy remedy;
+  std::optional<double> speedup;
+  bool is_ceiling = false;
+  /// The elapsed time that the speedup applies to, if not that of the code alone. With no speedup, all of it
+  /// goes.
+  std::optional<double> affected_s;
+};
+
+using Outcome = std::variant<Proposal, Objection>;
+
+/// With the gain from the present cycles to `after`.
+inline Proposal propose(const Facts& facts, Cause cause, Remedy remedy, const model::CycleBreakdown& after) {
+  return {cause, std::move(remedy), facts.forecast.speedup(after), facts.forecast.gives_ceilings()};
+}
+
+Outcome optimize_build(const Facts& facts);
+Outcome vectorize(const Facts& facts);
+Outcome widen_vectors(const Facts& facts);
+Outcome break_dependency(const Facts& facts);
+Outcome avoid_division(const Facts& facts);
+Outcome fix_stride(const Facts& facts);
+Outcome memory_bound(const Facts& facts);
+Outcome indirect_access(const Facts& facts);
+Outcome call_in_loop(const Facts& facts);
+Outcome short_trips(const Facts& facts);
+Outcome register_spills(const Facts& facts);
+Outcome branches(const Facts& facts);
+Outcome conversions(const Facts& facts);
+Outcome scalar_integer(const Facts& facts);
+Outcome balance_load(const Facts& facts);
+Outcome serial_section(const Facts& facts);
+
+}  // namespace loopglass::advice

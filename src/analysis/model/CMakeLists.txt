@@ -1,0 +1,1 @@
+loopglass_module(model USES support isa machine dataflow pipeline observed quality)

@@ -1,0 +1,119 @@
+#include "analysis/model/core_cycles.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "analysis/model/contraction.h"
+#include "support/invariant.h"
+
+namespace loopglass::model {
+namespace {
+
+using isa::Instruction;
+using isa::Operation;
+using pipeline::Vectorize;
+
+/// To choose among a vector loop's versions and to leave it, on each entry.
+constexpr double vector_entry_cycles = 6;
+/// To add up a reduction's lanes after the loop.
+constexpr double lane_sum_cycles = 15;
+
+/// LLVM unrolls loops of up to about this many instructions.
+constexpr std::size_t largest_unrolled_body = 12;
+
+/// The share of the longest carried dependency that is left. An add that takes its product from elsewhere
+/// gets slower, so compilers leave it alone in a sum.
+double chain_share_after(const Workload& code, std::span<const Fusion> fusions) {
+  const pipeline::CycleEstimate& estimate = code.quality.estimate;
+  const machine::Cpu& cpu = *code.cpu;
+  const machine::Cost* fused = cpu.cost({machine::Kind::fp_fused});
+  if (fused == nullptr || code.chain != dataflow::ChainKind::recurrence) return 1;
+  const auto latency_in_chain = [&](const Instruction* instruction) {
+    return std::ranges::count(estimate.critical_dependency, instruction->address) > 0
+               ? cpu.cost(*instruction).latency
+               : 0;
+  };
+  double cycles = estimate.bounds.dependency;
+  for (const auto& [multiply, add] : fusions) {
+    if (latency_in_chain(add) > 0)
+      cycles += fused->latency - latency_in_chain(add) - latency_in_chain(multiply);
+  }
+  return cycles / estimate.bounds.dependency;
+}
+
+pipeline::CycleBounds bounds_if(const Workload& code, pipeline::LoopChange change,
+                                std::span<const Instruction* const> path, bool with_alignments = true) {
+  if (with_alignments) change.alignments_bytes = &code.observed.alignments_bytes;
+  return pipeline::cycles_if(change, path, code.is_innermost, *code.cpu, code.convention);
+}
+
+/// LLVM unrolls a small loop once that pays, which spreads the cost of closing it.
+bool will_be_unrolled(const Workload& code, std::size_t instructions) {
+  return code.compiler_unrolls && code.is_innermost && instructions <= largest_unrolled_body &&
+         code.quality.unroll_factor.value_or(1) <= 1;
+}
+
+bool copies_or_loads_a_constant(const Instruction* instruction) {
+  if (instruction->operation != Operation::move || instruction->domain == isa::Domain::general) return false;
+  const std::optional<isa::Access>& access = instruction->access;
+  return !access ||
+         (!access->stores && access->base == isa::no_register && access->index == isa::no_register);
+}
+
+double path_cycles_if(const Workload& code, const Rebuild& change,
+                      std::span<const Instruction* const> whole_path) {
+  // Short rows that merge into one long one start where their array does.
+  const bool keeps_its_starts = !change.unrolled_away;
+  pipeline::CycleBounds bounds = bounds_if(code, change.loop, whole_path, keeps_its_starts);
+  double dependency = bounds.dependency;
+  // A path that has lost instructions is good for throughput only, as its registers no longer connect.
+  std::vector<const Instruction*> path(whole_path.begin(), whole_path.end());
+  if (change.native_cpu && code.cpu->has(isa::Extension::fma)) {
+    ContractedPath fused = contract(path);
+    dependency *= chain_share_after(code, fused.fusions);
+    path = std::move(fused.path);
+  }
+  if (change.values_stay_in_registers) std::erase_if(path, copies_or_loads_a_constant);
+  if (path.size() < whole_path.size()) bounds = bounds_if(code, change.loop, path, keeps_its_starts);
+  bounds.dependency = change.unrolled_away ? 0 : dependency;
+  if (change.unrolled_away || will_be_unrolled(code, path.size())) bounds.front_end /= 2;
+  return bounds.cycles();
+}
+
+/// A vector loop leaves a remainder to scalar code, and costs something to enter.
+double with_remainder(const Workload& code, const Rebuild& change, double cycles) {
+  const std::optional<double> trips = code.source_trips();
+  if (!trips || *trips <= 0 || change.unrolled_away) return cycles;
+  const unsigned bits = change.loop.vector_bits != 0 ? change.loop.vector_bits : code.cpu->vector_bits();
+  const double lanes = std::max(1.0, 1.0 * bits / code.element_bits());
+  const double left = code.has_fixed_trips ? std::fmod(*trips, lanes) : std::min(*trips, (lanes - 1) / 2);
+  const double entry_cycles =
+      code.quality.is_vectorized()
+          ? 0
+          : vector_entry_cycles +
+                (code.carried() == dataflow::Carried::floating_reduction ? lane_sum_cycles : 0);
+  return std::lerp(cycles, code.quality.cycles, left / *trips) + entry_cycles / present(code.trips);
+}
+
+}  // namespace
+
+double core_cycles_of(const Workload& code) {
+  const double aligned =
+      code.quality.is_vectorized() ? bounds_if(code, {}, code.main_path, false).cycles() : 0;
+  return aligned > 0 ? code.quality.cycles * bounds_if(code, {}, code.main_path).cycles() / aligned
+                     : code.quality.cycles;
+}
+
+double core_cycles_if(const Workload& code, const Rebuild& change) {
+  return core_cycles_if(code, change, code.main_path);
+}
+
+double core_cycles_if(const Workload& code, const Rebuild& change, std::span<const Instruction* const> path) {
+  const double before = bounds_if(code, {}, code.main_path, false).cycles();
+  if (before <= 0) return code.quality.cycles;
+  const double cycles = code.quality.cycles * path_cycles_if(code, change, path) / before;
+  return change.loop.vectorize == Vectorize::no ? cycles : with_remainder(code, change, cycles);
+}
+
+}  // namespace loopglass::model

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/quality/quality.h"
+#include "machine/roofline.h"
+
+namespace loopglass::model {
+
+/// Instructions in the order that they run. Only the model reads them.
+using Path = std::vector<const isa::Instruction*>;
+
+enum class CalleeKind : std::uint8_t {
+  one_instruction,  // A routine of libm that the CPU has an instruction for, such as fmin.
+  simd_variant,     // A routine of libm that libmvec has for whole vectors.
+  allocator,
+  other,
+};
+
+/// A function with no loop, which could stand in place of its call.
+struct CalleeBody {
+  Path path;
+  double cycles = 0;
+  bool is_pure = false;  // It has one path, and neither stores nor calls.
+};
+
+/// What the calibration measured for one element of a routine of libm, and of its SIMD variant.
+struct RoutineCycles {
+  double scalar_cycles = 0;
+  double vector_cycles = 0;
+};
+
+/// A function that a loop calls in most iterations.
+struct Call {
+  std::string symbol;  // Its identity.
+  std::string name;    // For people.
+  CalleeKind kind = CalleeKind::other;
+  bool is_eigens = false;
+  double per_iteration = 0;
+  double relative_time = 0;  // The time in it, over the loop's own.
+  std::optional<RoutineCycles> measured;
+  std::optional<CalleeBody> body;
+};
+
+/// All that the model knows of one loop, or of one function's code outside loops.
+struct Workload {
+  const machine::Cpu* cpu = nullptr;
+  isa::Convention convention;
+  bool is_loop = false;
+  bool is_innermost = false;
+  bool compiler_unrolls = false;  // Its compiler unrolls small loops by itself, as LLVM does.
+  quality::Quality quality;
+  dataflow::ChainKind chain = dataflow::ChainKind::none;  // Of the main path's longest carried chain.
+  Path main_path;
+  std::vector<Path> blocks;  // Those of an innermost loop.
+  std::vector<Call> calls;   // Most time first.
+
+  // What the run showed.
+  observed::Observed observed;
+  unsigned threads_per_host = 1;
+  std::optional<machine::CacheLevel> data_level;
+  std::optional<machine::RooflinePlace> roofline;
+  std::optional<double> trips;  // Iterations of the machine loop an entry: counted, or else estimated.
+  bool has_fixed_trips = false;
+
+  // What the counting run showed.
+  std::optional<double> measured_cycles;
+  std::optional<double> rough_cycles;             // The same, from however few samples.
+  std::optional<double> iterations_per_nest_run;  // Between entering and leaving its outermost loop.
+  double rarer_branch_ways = 0;                   // An iteration, the branches that go their rarer way.
+
+  unsigned element_bits() const;
+  /// A recurrence, where the dependences are not known.
+  dataflow::Carried carried() const;
+  /// Branches an iteration that depend on loaded data.
+  double data_branches() const { return quality.dependences ? quality.dependences->data_branches : 0; }
+  /// In iterations of the source loop.
+  std::optional<double> source_trips() const;
+};
+
+}  // namespace loopglass::model

@@ -1,0 +1,200 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "advice/rules/vectorizing.h"
+#include "analysis/model/calls.h"
+#include "report/advice/phrases.h"
+#include "report/advice/wording.h"
+#include "support/invariant.h"
+#include "support/text.h"
+
+namespace loopglass::report {
+namespace {
+
+using advice::Cause;
+using advice::Facts;
+
+std::string measured_against_core(const Facts& facts) {
+  return fmt::format("an iteration takes {} where the core needs {}",
+                     about(present(facts.code().measured_cycles), "cycle"), about(facts.quality().cycles));
+}
+
+std::string unoptimized(const Facts& facts) {
+  const quality::Quality& quality = facts.quality();
+  return fmt::format("It {} without optimization: {} of its {} instructions use the stack.",
+                     facts.toolchain.knows_flags() ? "was built" : "looks built",
+                     about(quality.mix.spills + quality.mix.reloads), about(quality.instructions));
+}
+
+std::string generic_target(const machine::Cpu& cpu) {
+  return fmt::format(
+      "It was built for any {} CPU, so it spends separate instructions on multiplies, adds and copies that a "
+      "{} does in one.",
+      name_of(cpu.architecture()), cpu.name());
+}
+
+std::string scalar_code(const Facts& facts) {
+  std::string text = fmt::format(
+      "It handles one element at a time, where this CPU's vectors hold {}, and the code shows no dependency "
+      "between iterations{}.",
+      facts.code().cpu->vector_bits() / facts.code().element_bits(),
+      has_floating_sum(facts) ? " but a sum" : "");
+  if (sets_errno(facts))
+    text += fmt::format(" The square root{} stays scalar so that it can set errno.",
+                        on_lines(facts.lines.square_roots));
+  if (lost_overlap_test(facts))
+    text += " A vector version exists, but the test for overlapping arrays before it chose this one.";
+  return text;
+}
+
+std::string narrow_vectors(const Facts& facts) {
+  const machine::Cpu& cpu = *facts.code().cpu;
+  const bool is_arm = cpu.architecture() == Architecture::aarch64;
+  return fmt::format("It uses {}-bit {}vectors, where a {} has {}-bit {}ones.", facts.quality().vector_bits,
+                     is_arm ? "NEON " : "", cpu.name(), cpu.vector_bits(), is_arm ? "SVE " : "");
+}
+
+std::string chain(const Facts& facts, std::string_view ending) {
+  return fmt::format("Each iteration waits {} for the previous one's {}{}, {}.",
+                     about(facts.quality().estimate.bounds.dependency, "cycle"),
+                     facts.code().chain == dataflow::ChainKind::reduction ? "sum" : "result",
+                     on_lines(facts.lines.chain), ending);
+}
+
+std::string divisions(const Facts& facts) {
+  const advice::Divisions& found = facts.body.divisions;
+  const pipeline::CycleBounds& bounds = facts.quality().estimate.bounds;
+  const std::size_t avoidable = found.avoidable.size();
+  return fmt::format("The divider is busy for {} of its {} with {}{}. For {}, {}.", about(bounds.divider),
+                     about(bounds.cycles(), "cycle"), about(found.count, "division"),
+                     on_lines(facts.lines.divisions),
+                     avoidable >= found.count ? "each" : fmt::format("{} of them", avoidable),
+                     2 * found.invariant >= avoidable ? "the loop does not change the divisor"
+                                                      : "the divisor is that of an earlier one");
+}
+
+std::string wasted_lines(const Facts& facts) {
+  const advice::WastefulStreams& wasteful = facts.body.wasteful;
+  const std::optional<double>& use_pct = facts.code().observed.cache_line_use_pct;
+  return fmt::format(
+      "{}{} step{} by up to {} an iteration{}.", about(wasteful.count, "array"),
+      on_lines(facts.lines.wasteful_accesses), wasteful.count == 1 ? "s" : "",
+      readable_bytes(wasteful.longest_step_bytes),
+      use_pct ? fmt::format(", so it uses {:.0f}% of the cache lines that it fetches", *use_pct) : "");
+}
+
+std::string waits_for_data(const Facts& facts) {
+  const observed::Observed& observed = facts.code().observed;
+  std::string text = fmt::format("It waits for {}", level_phrase(facts.forecast.level()));
+  if (observed.footprint_bytes) {
+    text += fmt::format(": its data span {} {}", observed.footprint_is_partial ? "at least" : "about",
+                        readable_bytes(static_cast<double>(*observed.footprint_bytes)));
+  }
+  if (facts.code().measured_cycles) text += ", and " + measured_against_core(facts);
+  return text + '.';
+}
+
+std::string calls(const model::Workload& code) {
+  constexpr std::size_t most_named = 3;
+  std::vector<std::string> names;
+  for (const model::Call& call : std::span(code.calls).first(std::min(code.calls.size(), most_named)))
+    names.push_back(fmt::format("`{}`", call.name));
+  const double in_callees = relative_callee_time(code);
+  return fmt::format(
+      "It makes {} an iteration, to {}{}.", about(calls_per_iteration(code), "call"), listed(names),
+      in_callees > 0 ? fmt::format(", where {:.0f}% of its time goes", 100 * in_callees / (1 + in_callees))
+                     : "");
+}
+
+std::string skipped_vector_loop(const advice::SkippedVectorLoop& skipped) {
+  return fmt::format(
+      "The vector loop inside it (loop {}) hardly runs, as it gets fewer than the {} it needs. The remainder "
+      "and the tests around it take the time.",
+      skipped.id, skipped.elements ? about(*skipped.elements, "element") : "elements");
+}
+
+std::string data_branches(const Facts& facts) {
+  const double count = facts.code().data_branches();
+  return fmt::format("{} an iteration{} depend{} on the data", about(count, "branch"),
+                     on_lines(facts.lines.branches), about(count) == "1" ? "s" : "");
+}
+
+std::string imbalance(const advice::Balance& balance) {
+  return fmt::format("{} {} spends {:.2f} s here, and the mean of {} is {:.2f} s, so the others wait for it.",
+                     balance.is_between_ranks ? "Rank" : "Thread", balance.slowest, balance.slowest_s,
+                     balance.threads, balance.slowest_s / balance.speedup_if_balanced);
+}
+
+std::string serial_code(const Facts& facts) {
+  const unsigned others = present(facts.serial_team) - 1;
+  return fmt::format("One thread runs it for {:.2f} s while the other {} idle.", facts.elapsed_s,
+                     others == 1 ? "is" : fmt::format("{} are", others));
+}
+
+std::string cause_of(const AdvisedCode& code, const advice::Recommendation& advice) {
+  const Facts& facts = code.facts();
+  const quality::Quality& quality = facts.quality();
+  switch (advice.cause) {
+    case Cause::run_time_checks:
+      return fmt::format(
+          "It was built with `{}`, which adds run-time checks and keeps loops from vectorizing.",
+          advice.remedy.remove_flags.at(0));
+    case Cause::unoptimized: return unoptimized(facts);
+    case Cause::generic_target: return generic_target(*facts.code().cpu);
+    case Cause::scalar_code: return scalar_code(facts);
+    case Cause::narrow_vectors: return narrow_vectors(facts);
+    case Cause::ordered_sum: return chain(facts, "and the compiler must keep the order of the additions");
+    case Cause::single_accumulator: return chain(facts, "while the arithmetic units stand idle");
+    case Cause::carried_through_memory: return chain(facts, "which is stored to memory and loaded again");
+    case Cause::divisions: return divisions(facts);
+    case Cause::wasted_lines: return wasted_lines(facts);
+    case Cause::bandwidth: return waits_for_data(facts) + " Faster arithmetic would gain little.";
+    case Cause::reread_data:
+      return fmt::format(
+          "{} Within one call of its loop nest, at least {:.0f}% of what it reads was read before.",
+          waits_for_data(facts), 100 * facts.forecast.reread_share());
+    case Cause::scattered_accesses:
+      return fmt::format(
+          "It reaches its data{} through indices or pointers that it loads, and misses the cache: {}.",
+          on_lines(facts.lines.indirect_accesses), measured_against_core(facts));
+    case Cause::simple_math_calls:
+    case Cause::scalar_math_calls:
+    case Cause::calls: return calls(facts.code());
+    case Cause::allocator_time:
+      return fmt::format("{:.0f}% of the time goes to allocating, freeing and copying memory.",
+                         code.profile.categories_pct[profile::Category::memory]);
+    case Cause::short_loop:
+      return fmt::format(
+          "It runs only {} each time, so entering and leaving it cost about as much as its work.",
+          about(present(facts.code().source_trips()), "iteration"));
+    case Cause::skipped_vector_loop: return skipped_vector_loop(present(facts.nest.skipped));
+    case Cause::spills:
+      return fmt::format(
+          "It has more live values than registers: {} and {} an iteration go to the stack, of {}.",
+          about(quality.mix.spills, "store"), about(quality.mix.reloads, "load"),
+          about(quality.instructions, "instruction"));
+    case Cause::mispredictions:
+      return fmt::format("{}, and {}: the CPU often guesses wrong.", data_branches(facts),
+                         measured_against_core(facts));
+    case Cause::branches_keep_it_scalar: return data_branches(facts) + ", which keeps the loop scalar.";
+    case Cause::conversions:
+      return fmt::format("Its arrays are single precision, but it computes in double: {} an iteration{}.",
+                         about(quality.mix.conversions, "conversion"), on_lines(facts.lines.conversions));
+    case Cause::index_arithmetic:
+      return fmt::format("{} of its {} are scalar integer work, mostly to compute addresses.",
+                         about(quality.mix.scalar_integer), about(quality.instructions, "instruction"));
+    case Cause::imbalance: return imbalance(present(facts.balance));
+    case Cause::serial_code: return serial_code(facts);
+    case Cause::repeated_page_faults: break;
+  }
+  unreachable("only an action is about page faults");
+}
+
+}  // namespace
+
+std::string evidence_of(const AdvisedCode& code, const advice::Recommendation& advice) {
+  return cause_of(code, advice) + call_site_sentence(code);
+}
+
+}  // namespace loopglass::report

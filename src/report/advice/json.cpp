@@ -1,0 +1,49 @@
+#include "report/advice/json.h"
+
+namespace loopglass::report {
+
+Json remedy_json(const advice::Remedy& remedy) {
+  const auto edit_json = [](const advice::Edit& edit) {
+    return Json{{"file", edit.file}, {"line", edit.line}, {"replaces", edit.replaces}, {"text", edit.text}};
+  };
+  return {{"add_flags", advice::words_of(remedy.add_flags)},
+          {"remove_flags", remedy.remove_flags},
+          {"compiler", remedy.compiler ? Json(*remedy.compiler) : Json()},
+          {"environment", remedy.environment},
+          {"edits", array_of(remedy.edits, edit_json)},
+          {"by_hand", remedy.is_by_hand()},
+          {"changes_rounding", remedy.changes_rounding()}};
+}
+
+Json recommendation_json(const AdvisedCode& code, const advice::Recommendation& advice) {
+  return {{"rule", name_of(advice.rule)},
+          {"text", text_of(code, advice)},
+          {"expected_speedup", number(advice.expected_speedup)},
+          {"is_ceiling", advice.is_ceiling},
+          {"seconds_saved", number(advice.seconds_saved)},
+          {"evidence", evidence_of(code, advice)},
+          {"cure", cure_of(code.facts(), advice)},
+          {"remedy", remedy_json(advice.remedy)}};
+}
+
+Json action_json(const Report& report, const advice::Action& action) {
+  Json loops = Json::array();
+  Json functions = Json::array();
+  for (const advice::Beneficiary& one : action.beneficiaries)
+    one.loop ? loops.push_back(*one.loop) : functions.push_back(one.function);
+  const auto place_json = [](const advice::Place& place) {
+    return Json{{"file", place.file}, {"line", place.line}, {"function", place.function}};
+  };
+  return {{"rule", name_of(action.rule)},
+          {"title", title_of(report, action)},
+          {"text", text_of(report, action)},
+          {"seconds_saved", number(action.seconds_saved)},
+          {"program_speedup", number(action.program_speedup)},
+          {"is_ceiling", action.is_ceiling},
+          {"loops", std::move(loops)},
+          {"functions", std::move(functions)},
+          {"remedy", remedy_json(action.remedy)},
+          {"places", array_of(action.places, place_json)}};
+}
+
+}  // namespace loopglass::report
