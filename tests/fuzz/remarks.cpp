@@ -1,0 +1,14 @@
+#include "advice/remarks.h"
+
+#include "fuzzer.h"
+
+using namespace loopglass;
+
+// The input is an optimization record. gcc's is JSON, which zlib passes on as it is if it is not packed.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) try {
+  const auto read = size > 0 && data[0] == '[' ? advice::read_gcc_remarks : advice::read_clang_remarks;
+  read(testing::MemoryFile({data, size}).path(), [](std::string_view, std::uint32_t, const std::string&) {});
+  return 0;
+} catch (const Error&) {
+  return 0;
+}
