@@ -8,6 +8,7 @@ option(LOOPGLASS_FUZZ "Build the fuzzers, with Clang" OFF)
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Portable.cmake)
 include(cmake/Precompile.cmake)
 include(cmake/Modules.cmake)
 

@@ -12,6 +12,8 @@ target_link_options(loopglass PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS loopglass RUNTIME DESTINATION bin)
 install(FILES LICENSE README.md DESTINATION share/doc/loopglass OPTIONAL)
 install(DIRECTORY docs examples DESTINATION share/doc/loopglass)
+install(FILES packaging/modulefile DESTINATION share/modulefiles/loopglass RENAME ${PROJECT_VERSION})
+install(DIRECTORY packaging/spack DESTINATION share/loopglass PATTERN __pycache__ EXCLUDE)
 
 function(loopglass_install_manual kind folder name)
   set(file ${PROJECT_BINARY_DIR}/${folder}/${name})

@@ -32,6 +32,8 @@ add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 add_library(sanitizers INTERFACE)
 if(LOOPGLASS_SANITIZE)
   target_compile_options(sanitizers INTERFACE -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+  # clang warns of a call inside libstdc++ 12's own stable_sort. The g++ build still has this warning.
+  target_compile_options(sanitizers INTERFACE -Wno-deprecated-declarations)
   target_compile_definitions(sanitizers INTERFACE _GLIBCXX_ASSERTIONS)
   target_link_options(sanitizers INTERFACE -fsanitize=address,undefined)
 endif()

@@ -2,7 +2,7 @@
 add_library(loopglass_agent INTERFACE)
 loopglass_register_folder(agent)
 
-# Makes src/collect/agent/NAME the library lib/loopglass/libloopglass-NAME.so, which needs libc and nothing else.
+# Makes src/collect/agent/NAME the library lib/loopglass/libloopglass-NAME.so, which needs glibc and nothing else.
 # Only what it marks as visible is exported, and every symbol is bound at load, so a signal handler never
 # enters the loader.
 function(loopglass_agent name)
@@ -13,7 +13,7 @@ function(loopglass_agent name)
   target_compile_options(${target} PRIVATE -O2
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics;-ftls-model=initial-exec>")
   target_link_options(${target} PRIVATE -nodefaultlibs LINKER:-z,defs LINKER:-z,now)
-  target_link_libraries(${target} PRIVATE c gcc)
+  target_link_libraries(${target} PRIVATE pthread dl c gcc)
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON
