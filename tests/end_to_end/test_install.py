@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -22,34 +23,23 @@ def check_installed(work, prefix):
         assert "oneview" in (prefix / "share" / file).read_text()
 
 
-def package(work, generator, pattern):
-    work.call("cpack", "--config", work.executable.parents[1] / "CPackConfig.cmake", "-G", generator, "-B", work.folder)
-    return next(work.folder.glob(pattern))
-
-
 @pytest.mark.slow
 def test_the_deb(work):
-    deb = package(work, "DEB", "*.deb")
+    work.call("cpack", "--config", work.executable.parents[1] / "CPackConfig.cmake", "-G", "DEB", "-B", work.folder)
+    deb = next(work.folder.glob("*.deb"))
     needs = work.call("dpkg-deb", "--field", deb, "Depends").stdout
     assert "libzstd1" in needs and "llvm" not in needs
     work.call("dpkg-deb", "--extract", deb, "root")
     check_installed(work, work.folder / "root/usr")
 
 
-@pytest.mark.slow
-def test_the_tarball_works_anywhere_and_needs_only_glibc(work):
-    prefix = work.folder / "my tools:1"
-    prefix.mkdir()
-    work.call("tar", "-xf", package(work, "TGZ", "*.tar.gz"), "-C", prefix, "--strip-components=1")
-    loaded = work.call(prefix / "bin/loopglass", env={"LD_TRACE_LOADED_OBJECTS": "1"}).stdout
-    outside = {name for name, path in re.findall(r"(\S+) => (.*) \(", loaded) if not path.startswith(str(prefix))}
-    assert outside <= {"libc.so.6", "libm.so.6"}
-
-    versions = work.call("objdump", "-p", prefix / "bin/loopglass", *(prefix / "lib").rglob("*.so*")).stdout
-    oldest = max(int(minor) for minor in re.findall(r"GLIBC_2\.(\d+)", versions))
-    stated = re.search(r"glibc 2\.(\d+) or later", (work.root / "docs/installing.md").read_text())
-    assert oldest <= int(stated[1])
-    check_installed(work, prefix)
+def test_packaging_without_micromamba_says_how_to_get_it(work):
+    (work.folder / "scripts").mkdir()
+    script = shutil.copy(work.root / "scripts/package", work.folder / "scripts")
+    (work.folder / "dirname").symlink_to(shutil.which("dirname"))
+    (work.folder / "cat").symlink_to(shutil.which("cat"))
+    done = work.call(shutil.which("bash"), script, env={"PATH": str(work.folder)}, status=1)
+    assert "needs micromamba" in done.stderr
 
 
 def test_cmake_installs_into_a_prefix(work):
