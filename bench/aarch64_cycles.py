@@ -19,6 +19,8 @@ COMPILERS = (
 )
 GCC_12_NAMES = {"neoverse-v2": "demeter"}
 TOLERANCE = 0.10
+# Arm's guides allow this many instructions a cycle, and twice as many micro-ops. llvm-mca knows only one limit.
+WIDTHS = {"neoverse-n1": 4, "neoverse-v1": 8, "neoverse-n2": 5, "neoverse-v2": 8}
 
 
 @dataclass
@@ -51,7 +53,7 @@ def total_cycles(cases: list[Case], cpu: str, iterations: int) -> list[int]:
     assembly = fresh("loops.s")
     assembly.write_text("".join("\n".join(["# LLVM-MCA-BEGIN", *case.body, "# LLVM-MCA-END\n"]) for case in cases))
     summaries = call(["llvm-mca-22", "-mtriple=aarch64", f"-mcpu={cpu}", f"-iterations={iterations}",
-                      "-all-views=0", "-summary-view", assembly])
+                      f"-dispatch={2 * WIDTHS.get(cpu, 0)}", "-all-views=0", "-summary-view", assembly])
     return [int(cycles) for cycles in re.findall(r"Total Cycles:\s+(\d+)", summaries)]
 
 
@@ -61,7 +63,7 @@ def cases_on(cpu: str) -> list[Case]:
     cases = [case for binary in binaries for case in straight_loops(binary, cpu)]
     # The difference between two lengths leaves out the filling of the pipeline.
     for case, short, long in zip(cases, total_cycles(cases, cpu, 100), total_cycles(cases, cpu, 340), strict=True):
-        case.mca = (long - short) / 240
+        case.mca = max((long - short) / 240, len(case.body) / WIDTHS[cpu] if cpu in WIDTHS else 0)
     return cases
 
 

@@ -23,7 +23,15 @@ struct FrontEnd {
   unsigned cached_slots = 0;           // The micro-op cache; 0 if nothing is known about it.
   double decoded_bytes_per_cycle = 0;  // For code that overflows it.
   double decoded_instructions_per_cycle = 0;
-  unsigned fetch_block_bytes = 0;  // One aligned block is fetched a cycle; 0 if that is never the limit.
+  unsigned fetch_block_bytes = 0;   // One aligned block is fetched a cycle; 0 if that is never the limit.
+  unsigned micro_ops_per_slot = 1;  // Arm's cores split an instruction after their narrowest stage.
+};
+
+/// How a core's vector units differ from those of the model that LLVM gives it.
+enum class VectorUnits : std::uint8_t {
+  as_modelled,
+  of_128_bits,  // 256 bits take two turns.
+  of_512_bits,  // 512 bits cost what 256 do.
 };
 
 /// Everything that is known of one core beyond LLVM's tables.
@@ -32,6 +40,7 @@ class Corrections {
   Corrections(std::string_view cpu_name, std::string_view model_name);
 
   const FrontEnd& front_end() const { return front_end_; }
+  VectorUnits vector_units() const { return vector_units_; }
   /// A pattern for the opcodes that take turns on one unit between the halves of a vector.
   const char* lane_crossing_opcodes() const { return lane_crossing_opcodes_; }
   /// A pattern for the conversions whose load fills both halves, so that they do half the work in the tables.
@@ -45,6 +54,7 @@ class Corrections {
 
  private:
   FrontEnd front_end_;
+  VectorUnits vector_units_ = VectorUnits::as_modelled;
   const char* lane_crossing_opcodes_ = "";
   const char* widening_load_opcodes_ = "";
   std::array<std::array<Correction, class_widths.size()>, kind_count> table_;

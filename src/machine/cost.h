@@ -20,6 +20,7 @@ enum class Kind : std::uint8_t {
   vector_alu,
   vector_multiply,
   shuffle,
+  fp_compare,  // Minimum and maximum too.
   fp_add,
   fp_multiply,
   fp_fused,

@@ -121,8 +121,17 @@ void CostModel::adopt(const Calibration& calibration) {
   }
 }
 
+TableCost CostModel::at_width_of_units(TableCost table, const Shape& shape) const {
+  if (corrections_.vector_units() == VectorUnits::of_128_bits && shape.bits > 128)
+    for (PortUse& use : table.uses) use.cycles *= 2;
+  if (corrections_.vector_units() == VectorUnits::of_512_bits)
+    if (const auto row = tables_.row_of_opcode(opcode_at_256_bits(table.opcode))) return tables_.cost(*row);
+  return table;
+}
+
 double CostModel::slots_of(const TableCost& table, const Shape& shape) const {
-  if (!corrections_.front_end().fuses_micro_ops) return std::max(1.0, table.micro_ops);
+  const FrontEnd& front_end = corrections_.front_end();
+  if (!front_end.fuses_micro_ops) return std::max(1.0, table.micro_ops / front_end.micro_ops_per_slot);
   // With an index, a load stays fused only to an operation of two operands, which no VEX one is.
   const bool load_fuses = shape.loads && !(shape.indexed && (table.opcode[0] == 'V' || shape.stores));
   if (shape.only_moves && table.micro_ops <= 3 && shape.loads != shape.stores) return 1;
@@ -201,7 +210,7 @@ void CostModel::correct_operation(const Shape& shape, Cost& cost) const {
 }
 
 Cost CostModel::cost(const std::optional<TableRow>& row, const Shape& shape) const {
-  const TableCost table = row ? tables_.cost(*row) : TableCost{};
+  const TableCost table = row ? at_width_of_units(tables_.cost(*row), shape) : TableCost{};
   Cost cost{.kind = shape.atomic ? atomic : kind_of_opcode(architecture_, table.opcode),
             .slots = slots_of(table, shape)};
   if (shape.zeroing && architecture_ == Architecture::x86_64) return cost;  // Done by renaming.

@@ -47,6 +47,7 @@ class CostModel {
   PortSet ports_of(std::initializer_list<Kind> kinds) const;
   void adopt(const Calibration& calibration);
 
+  TableCost at_width_of_units(TableCost table, const Shape& shape) const;
   double slots_of(const TableCost& table, const Shape& shape) const;
   void split_latency(const TableCost& table, const Shape& shape, Cost& cost) const;
   void correct_accesses(const Shape& shape, Cost& cost) const;

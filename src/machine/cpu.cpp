@@ -1,5 +1,6 @@
 #include "machine/cpu.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <deque>
@@ -58,6 +59,11 @@ constexpr auto extension_features = std::to_array<ExtensionFeature>({{isa::Exten
                                                                      {isa::Extension::sve, "sve"},
                                                                      {isa::Extension::sve2, "sve2"}});
 
+/// These have the very core of the model that LLVM gives them.
+constexpr auto names_of_modelled_cores =
+    std::to_array<std::string_view>({"corei7-avx", "core-avx2", "skx", "cascadelake", "cooperlake",
+                                     "emeraldrapids", "raptorlake", "cobalt-100", "grace"});
+
 unsigned widest_vector_bits(const LlvmTables& tables, std::string_view name) {
   if (tables.has_feature("avx512f") || name == "a64fx") return 512;
   if (tables.has_feature("avx") || name == "neoverse-v1" || name == "neoverse-512tvb" ||
@@ -102,6 +108,10 @@ unsigned Cpu::vector_bits() const { return state_->vector_bits; }
 const FrontEnd& Cpu::front_end() const { return state_->model.corrections().front_end(); }
 const std::vector<std::string>& Cpu::port_names() const { return state_->model.port_names(); }
 PortSet Cpu::dividers() const { return state_->model.dividers(); }
+
+bool Cpu::model_is_approximate() const {
+  return name() != model_name() && std::ranges::count(names_of_modelled_cores, name()) == 0;
+}
 
 unsigned Cpu::cache_line_bytes() const {
   if (name() == "a64fx") return 256;

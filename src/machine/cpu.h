@@ -29,6 +29,8 @@ class Cpu {
   const std::string& name() const;
   /// The scheduling model really used: "znver4" for "znver5".
   const std::string& model_name() const;
+  /// Whether that model was written for another core.
+  bool model_is_approximate() const;
   unsigned vector_bits() const;
   unsigned cache_line_bytes() const;
   bool has(isa::Extension extension) const;

@@ -29,7 +29,8 @@ constexpr auto x86_families = std::to_array<Family>({
     {vector_alu, "?(V)@(P@(ADD|SUB)[BWDQ]|P@(AND|OR|XOR)|@(AND|ANDN|OR|XOR)P[SD])*",
      {"VPADDQrr", "VPADDQrr", "VPADDQYrr", "VPADDQZrr"}},
     {vector_multiply, "?(V)PMULLD*", {"VPMULLDrr", "VPMULLDrr", "VPMULLDYrr", "VPMULLDZrr"}},
-    {shuffle, "", {"VUNPCKLPDrr", "VUNPCKLPDrr", "VUNPCKLPDYrr", "VUNPCKLPDZrr"}},
+    {shuffle, "?(V)@(?(P)UNPCK|SHUFP[SD]|PSHUFD)*", {"VUNPCKLPDrr", "VUNPCKLPDrr", "VUNPCKLPDYrr", "VUNPCKLPDZrr"}},
+    {fp_compare, "?(V)@(MIN|MAX|CMP)?(C)[PS][SD]*r*", {"VMAXSDrr", "VMAXPDrr", "VMAXPDYrr", "VMAXPDZrr"}},
     {fp_add, "?(V)@(ADD|SUB|ADDSUB)[PS][SD]*", {"VADDSDrr", "VADDPDrr", "VADDPDYrr", "VADDPDZrr"}},
     {fp_multiply, "?(V)MUL[PS][SD]*", {"VMULSDrr", "VMULPDrr", "VMULPDYrr", "VMULPDZrr"}},
     {fp_fused, "VF?(N)M+(ADD|SUB)*([123])[PS][SD]*",
@@ -98,6 +99,11 @@ std::string_view typical_opcode(Architecture architecture, CostClass cost_class)
   const auto families = families_of(architecture);
   const auto family = std::ranges::find(families, cost_class.kind, &Family::kind);
   return family == families.end() ? "" : family->typical[width_index(cost_class.bits)];
+}
+
+std::string opcode_at_256_bits(std::string opcode) {
+  const std::size_t width = opcode.rfind('Z');
+  return width == std::string::npos ? "" : opcode.insert(width + 1, "256");
 }
 
 }  // namespace loopglass::machine

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "machine/cost.h"
@@ -16,5 +17,8 @@ Kind kind_of_opcode(Architecture architecture, const char* opcode);
 
 /// An opcode that stands for its whole class; empty if the architecture has none.
 std::string_view typical_opcode(Architecture architecture, CostClass cost_class);
+
+/// "VMAXPDZ256rr" for "VMAXPDZrr". For an opcode that is not of 512 bits, the result names none.
+std::string opcode_at_256_bits(std::string opcode);
 
 }  // namespace loopglass::machine

@@ -67,6 +67,7 @@ Json machine_json(const Profile& profile) {
   return {{"architecture", name_of(cpu.architecture())},
           {"cpu", cpu.name()},
           {"model", cpu.model_name()},
+          {"model_is_approximate", cpu.model_is_approximate()},
           {"vector_bits", cpu.vector_bits()},
           {"roofs", profile.calibration ? calibration_json(*profile.calibration) : Json()}};
 }

@@ -24,7 +24,8 @@ constexpr Lengths full_lengths{8, 30, 60};
 
 std::string cpu_sentence(const machine::Cpu& cpu) {
   if (cpu.model_name() == cpu.name()) return fmt::format("Figures are for {}.", cpu.name());
-  return fmt::format("Figures are for {}, by the model of {}.", cpu.name(), cpu.model_name());
+  return fmt::format("Figures are for {}, by the model of {}{}.", cpu.name(), cpu.model_name(),
+                     cpu.model_is_approximate() ? ", so predicted cycles are approximate" : "");
 }
 
 std::string category_shares(const profile::ByCategory& shares) {

@@ -28,6 +28,14 @@ TEST(Cpu, NamesTheModelThatItReallyUses) {
   EXPECT_EQ(Cpu(arm, "grace").model_name(), "neoverse-v2");
 }
 
+TEST(Cpu, AModelOfAnotherCoreIsApproximate) {
+  for (const char* name : {"sierraforest", "znver5", "arrowlake", "x86-64"})
+    EXPECT_TRUE(Cpu(x86, name).model_is_approximate()) << name;
+  for (const char* name : {"znver4", "cascadelake", "emeraldrapids"})
+    EXPECT_FALSE(Cpu(x86, name).model_is_approximate()) << name;
+  EXPECT_FALSE(Cpu(arm, "grace").model_is_approximate());
+}
+
 TEST(Cpu, KnowsItsVectors) {
   EXPECT_EQ(Cpu(x86, "nehalem").vector_bits(), 128);
   EXPECT_EQ(Cpu(x86, "znver3").vector_bits(), 256);
@@ -46,7 +54,8 @@ TEST(Cpu, ReachesThePeakThatItsMakerPublishes) {
       {x86, "sapphirerapids", 32}, {x86, "znver2", 16},         {x86, "znver3", 16},
       {x86, "znver4", 16},         {x86, "znver5", 32},         {arm, "neoverse-n1", 8},
       {arm, "neoverse-n2", 8},     {arm, "neoverse-v1", 16},    {arm, "neoverse-v2", 16},
-      {arm, "a64fx", 32}};
+      {arm, "a64fx", 32},          {x86, "sierraforest", 8},    {x86, "clearwaterforest", 16},
+      {x86, "lunarlake", 16}};
   for (const auto& [architecture, name, peak] : flops_per_cycle) {
     const Cpu cpu(architecture, name);
     EXPECT_DOUBLE_EQ(2 * cpu.vector_bits() / 64.0 / cycles_between(cpu, {Kind::fp_fused, cpu.vector_bits()}),

@@ -166,6 +166,36 @@ TEST(Cycles, NeoverseTakesAnAddendLateAndStepsAPointerAtOnce) {
   EXPECT_DOUBLE_EQ(arm_loop("ldr d1,[x1],#8; fmadd d0,d0,d2,d1").bounds().cycles(), 4);
 }
 
+TEST(Cycles, NeoverseDispatchesWholeInstructionsAtTheWidthOfArmsGuides) {
+  // With the loop's own two, 32 instructions. Each store is two micro-ops.
+  const std::string body = ".rept 15; add x3,x4,x5; str x3,[x1]; .endr";
+  for (const auto& [name, width] : {std::pair{"neoverse-n1", 4}, {"neoverse-v1", 8}, {"grace", 8}})
+    EXPECT_DOUBLE_EQ(TimedLoop(body, name, Architecture::aarch64).bounds().front_end, 32.0 / width) << name;
+}
+
+// The expected cycles are InstLatx64's measurements.
+TEST(Cycles, OneInstructionTakesWhatWasMeasuredOnEachCore) {
+  const std::vector<std::tuple<const char*, std::string, double>> measured{
+      {"sierraforest", "vaddpd %xmm1,%xmm2,%xmm0", 0.5},
+      {"sierraforest", "vaddpd %ymm1,%ymm2,%ymm0", 1},
+      {"sierraforest", "vpaddd %ymm1,%ymm2,%ymm0", 0.67},
+      {"sierraforest", "vdivpd %ymm1,%ymm2,%ymm0", 32},
+      {"sierraforest", "vgatherdpd %ymm1,(%rdi,%xmm2,8),%ymm0", 16},
+      {"clearwaterforest", "vmulpd %ymm1,%ymm2,%ymm0", 0.5},
+      {"arrowlake", "vdivpd %ymm1,%ymm2,%ymm0", 3.5},
+      {"sapphirerapids", "vgatherdpd (%rdi,%ymm2,8),%zmm0{%k1}", 3},
+      {"znver5", "vmaxpd %zmm1,%zmm2,%zmm0", 0.5},
+      {"znver5", "vcvtdq2ps %zmm1,%zmm0", 0.5},
+      {"znver5", "vpsllvd %zmm1,%zmm2,%zmm0", 0.5},
+      {"znver5", "vunpcklpd %zmm1,%zmm2,%zmm0", 0.25},
+      {"znver5", "lock addq %rsi,(%rdi)", 20}};
+  for (const auto& [name, instruction, cycles] : measured) {
+    const CycleBounds bounds = TimedLoop(".rept 12;" + instruction + "; .endr", name).bounds();
+    EXPECT_NEAR(std::max(bounds.ports, bounds.divider) / 12, cycles, 0.1 * cycles)
+        << name << " " << instruction;
+  }
+}
+
 TEST(Cycles, TellsAReductionFromARecurrence) {
   const auto kind = [](const std::string& body) { return TimedLoop(body).chain_kind(); };
   EXPECT_EQ(kind(triad), dataflow::ChainKind::counter);

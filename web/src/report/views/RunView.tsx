@@ -82,7 +82,7 @@ function Machine() {
           },
           {
             label: "Scheduling model",
-            value: machine.model,
+            value: machine.model_is_approximate ? `${machine.model}, as an approximation` : machine.model,
             help: "LLVM's model of the CPU, behind the predicted cycles.",
           },
           { label: "Widest vector", value: `${machine.vector_bits} bits` },
