@@ -3,10 +3,33 @@
 #include <fmt/core.h>
 #include <sys/auxv.h>
 
+#include "experiment/checksum.h"
 #include "support/build_id.h"
 #include "support/byte_tables.h"
 
 namespace loopglass::experiment {
+namespace {
+
+constexpr std::uint64_t largest_hashed_bytes = std::uint64_t{128} << 10;
+constexpr std::uint64_t stamped_end_bytes = std::uint64_t{8} << 10;
+constexpr std::string_view hash_prefix = "hash-";
+
+std::string hash_key(const OpenFile& file) {
+  const std::optional<std::uint64_t> hash = file.hash();
+  return hash ? fmt::format("{}{:016x}", hash_prefix, *hash) : "";
+}
+
+/// The two ends hold the segment and section tables. A rebuild may change only the middle, so the time counts
+/// too.
+std::string stamp_key(const OpenFile& file) {
+  const timespec& modified = file.status().st_mtim;
+  const std::string stamp = fmt::format("{} {}.{} ", file.size(), modified.tv_sec, modified.tv_nsec) +
+                            file.read(0, stamped_end_bytes) +
+                            file.read(file.size() - stamped_end_bytes, stamped_end_bytes);
+  return fmt::format("stamp-{:016x}", checksum(bytes_of(stamp)));
+}
+
+}  // namespace
 
 // The kernel's image ends with its section headers.
 std::string_view vdso_image() {
@@ -44,8 +67,11 @@ std::string ElfFile::build_id() const {
 std::string ElfFile::key() const {
   if (!is_elf_) return "";
   if (std::string id = build_id(); !id.empty()) return id;
-  const std::optional<std::uint64_t> hash = file_.hash();
-  return hash ? fmt::format("hash-{:016x}", *hash) : "";
+  return file_.size() <= largest_hashed_bytes ? hash_key(file_) : stamp_key(file_);
+}
+
+bool ElfFile::has_key(std::string_view key) const {
+  return key == (key.starts_with(hash_prefix) ? hash_key(file_) : this->key());
 }
 
 std::optional<Elf64_Shdr> ElfFile::find_section(std::string_view name) const {

@@ -22,8 +22,11 @@ class ElfFile {
 
   /// In hex; empty if it has none.
   std::string build_id() const;
-  /// The build id, or else a hash of the content. Empty if it is not ELF.
+  /// Names the build: by its id, or else by a hash of a small file, or a stamp of a large one. Every rank
+  /// asks, so it reads little. Empty if it is not ELF.
   std::string key() const;
+  /// Also knows the hashes that the first release took of files of any size.
+  bool has_key(std::string_view key) const;
   std::vector<Elf64_Phdr> segments() const;
   std::optional<Elf64_Shdr> find_section(std::string_view name) const;
   bool has_section(std::string_view name) const { return find_section(name).has_value(); }

@@ -2,14 +2,22 @@
 
 #include <algorithm>
 
+#include "experiment/elf_file.h"
 #include "experiment/folder.h"
 #include "experiment/layout.h"
 #include "experiment/module_copy.h"
-#include "experiment/module_keeper.h"
 #include "experiment/record_file.h"
 
 namespace loopglass::experiment {
 namespace fs = std::filesystem;
+namespace {
+
+bool is_at_its_path(const Module& module) {
+  const std::optional<OpenFile> file = OpenFile::open(module.path);
+  return file && ElfFile(*file).has_key(module.key);
+}
+
+}  // namespace
 
 Experiment Experiment::open(const fs::path& folder) {
   if (::access(folder.c_str(), R_OK) != 0) fail_with_errno("Cannot read the experiment {}", folder.string());
@@ -53,7 +61,7 @@ std::optional<ModuleFiles> Experiment::find_module(const Module& module) const {
     files.debug_folder = *kept / layout::kept_debug_files;
   if (const std::optional<fs::path> copy = intact_copy(*kept))
     files.elf = *copy;
-  else if (module.kind == ModuleKind::file && module_key(module.path) == module.key)
+  else if (module.kind == ModuleKind::file && is_at_its_path(module))
     files.elf = module.path;
   else
     return std::nullopt;

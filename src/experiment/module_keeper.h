@@ -45,7 +45,7 @@ class ModuleKeeper {
   std::unique_ptr<State> state_;
 };
 
-/// The build id in hex, or else a hash of the content. Empty if the file is unreadable or is not ELF.
+/// ElfFile::key(). Empty if the file is unreadable or is not ELF.
 std::string module_key(const std::filesystem::path& file);
 
 }  // namespace loopglass::experiment
