@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/command.h"
+#include "collect/launch/launcher.h"
 #include "collect/launch/program.h"
 #include "collect/launch/signal_relay.h"
 #include "support/error.h"
@@ -26,6 +27,12 @@ void declare(CLI::App& parser, const Option& option) {
 
 int complain(std::string_view message, int status) {
   std::cerr << "loopglass: error: " << message << '\n';
+  return status;
+}
+
+int give_up(const Command& command, std::string_view message, int status) {
+  complain(message, status);
+  if (command.runs_program()) launch::abort_job(status);
   return status;
 }
 
@@ -70,9 +77,9 @@ int run(const Command& command, const std::vector<std::string>& arguments) {
     }
     return command.run();
   } catch (const launch::ProgramError& error) {
-    return complain(error.what(), error.status());
+    return give_up(command, error.what(), error.status());
   } catch (const std::exception& error) {
-    return complain(describe_failure(error), failure);
+    return give_up(command, describe_failure(error), failure);
   }
 }
 
@@ -90,7 +97,9 @@ int dispatch(const std::vector<Command>& commands, const std::vector<std::string
     print_usage(std::cerr, commands);
     return exit_status::bad_input;
   }
-  const std::string& name = arguments.front();
+  // MAQAO's short name for it.
+  const std::string name =
+      arguments.front() == "OV" || arguments.front() == "ov" ? "oneview" : arguments.front();
   if (name == "--help" || name == "-h" || name == "help") {
     print_usage(std::cout, commands);
     return exit_status::done;

@@ -12,6 +12,8 @@
 #include "experiment/layout.h"
 #include "experiment/record_file.h"
 #include "support/failure.h"
+#include "support/shared_files.h"
+#include "support/text.h"
 
 // Each counting run has a folder, counts/SERIAL-SIZE-JOB. A rank claims its file empty and fills it when it
 // ends, so a run is complete when it has all its files and none is empty.
@@ -21,6 +23,7 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 constexpr std::string_view plan_name = "plan";
+constexpr std::string_view start_name = "start";
 constexpr auto plan_patience = 10min;
 
 struct Run {
@@ -69,16 +72,17 @@ std::string job_suffix(const std::optional<JobMember>& member) {
 
 /// Whether a run was left so long ago that a rank that is missing from it will never come.
 bool is_abandoned(const Run& run) {
-  std::error_code error;
-  const auto changed = fs::last_write_time(run.folder, error);
-  return error || fs::file_time_type::clock::now() - changed >
-                      std::chrono::seconds(layout::abandoned_after_s) + plan_patience;
+  const std::vector<std::string> start = words_of(try_read_file(run.folder / start_name).value_or(""));
+  if (start.size() != 2) return false;
+  const layout::Moment moment{start[0], static_cast<std::int64_t>(leading_number(start[1]).value_or(0))};
+  return std::chrono::seconds(layout::seconds_since(moment).value_or(0)) >
+         std::chrono::seconds(layout::abandoned_after_s) + plan_patience;
 }
 
 Plan await_plan(const fs::path& file) {
   const auto deadline = std::chrono::steady_clock::now() + plan_patience;
   // Thousands of ranks may be asking one file server.
-  for (auto pause = 2ms; ::access(file.c_str(), F_OK) != 0; pause = std::min(pause * 3 / 2, 1000ms)) {
+  for (auto pause = 2ms; !exists_on_server(file); pause = std::min(pause * 3 / 2, 1000ms)) {
     if (std::chrono::steady_clock::now() > deadline)
       fail("The rank that plans the counting run has not written {} after {} minutes.", file.string(),
            plan_patience.count());
@@ -90,6 +94,14 @@ Plan await_plan(const fs::path& file) {
 void remove_quietly(const fs::path& folder) {
   std::error_code ignored;
   fs::remove_all(folder, ignored);
+}
+
+/// It reads every rank's file, so only one process of a job may call it.
+void remove_superseded_runs(const fs::path& counts_folder) {
+  const std::vector<Run> runs = runs_in(counts_folder);
+  const auto kept = std::ranges::find_if(runs, is_complete);
+  if (kept != runs.end())
+    std::for_each(kept + 1, runs.end(), [](const Run& older) { remove_quietly(older.folder); });
 }
 
 }  // namespace
@@ -133,7 +145,9 @@ std::string CountingRun::shared_plan(const std::function<std::string()>& make_pl
   const fs::path file = run_folder_ / plan_name;
   Plan plan;
   if (plans_) {
+    const layout::Moment start = layout::now();
     try {
+      replace_file(run_folder_ / start_name, fmt::format("{} {}\n", start.host, start.unix_ns));
       plan.bytes = make_plan();
     } catch (const std::exception& error) {
       plan.error = describe_failure(error);
@@ -149,10 +163,7 @@ std::string CountingRun::shared_plan(const std::function<std::string()>& make_pl
 void CountingRun::commit(const Counts& counts) {
   replace_file(file_, record_file_content(ChunkKind::counts, counts));
   committed_ = true;
-  const std::vector<Run> runs = runs_in(run_folder_.parent_path());
-  const auto own = std::ranges::find(runs, run_folder_, &Run::folder);
-  if (own == runs.end() || own + 1 == runs.end() || !is_complete(*own)) return;
-  std::for_each(own + 1, runs.end(), [](const Run& older) { remove_quietly(older.folder); });
+  if (alone_ || plans_) remove_superseded_runs(run_folder_.parent_path());
 }
 
 std::optional<Counts> Experiment::read_counts() const {

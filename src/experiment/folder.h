@@ -15,7 +15,8 @@ namespace loopglass::experiment {
 struct JobMember {
   std::uint32_t rank = 0;
   std::optional<std::uint32_t> world_size;
-  std::string job_id;  // Empty if the launcher gives none.
+  std::string job_id;      // Empty if the launcher gives none.
+  std::string allocation;  // Then the scheduler's job, in which the launcher may run several times.
 };
 
 /// The folder belongs to another run. Every rank of a job sees this, unlike the other errors.
@@ -34,6 +35,9 @@ struct NewRecording {
 /// Throws FolderInUse, or Error if the folder cannot be written.
 NewRecording begin_recording(const std::filesystem::path& folder, const std::string& name,
                              const std::optional<JobMember>& member);
+
+/// Whether the folder holds an experiment that this process cannot join. Every rank gets the same answer.
+bool holds_another_run(const std::filesystem::path& folder, const std::optional<JobMember>& member);
 
 bool holds_experiment(const std::filesystem::path& folder);
 

@@ -1,6 +1,7 @@
 #include "experiment/layout.h"
 
 #include <fcntl.h>
+#include <sys/utsname.h>
 
 #include <charconv>
 #include <chrono>
@@ -58,12 +59,17 @@ Descriptor claim_file(const fs::path& path) {
   return file;
 }
 
-std::int64_t seconds_between(const fs::path& earlier, const fs::path& later) {
-  std::error_code first_error, second_error;
-  const auto begin = fs::last_write_time(earlier, first_error);
-  const auto end = fs::last_write_time(later, second_error);
-  if (first_error || second_error) return 0;
-  return std::chrono::duration_cast<std::chrono::seconds>(end - begin).count();
+Moment now() {
+  utsname system{};
+  ::uname(&system);
+  return {system.nodename, std::chrono::system_clock::now().time_since_epoch() / std::chrono::nanoseconds(1)};
+}
+
+std::optional<std::int64_t> seconds_since(const Moment& moment) {
+  constexpr std::int64_t ns_per_s = 1'000'000'000;
+  const Moment present = now();
+  if (moment.host != present.host) return std::nullopt;
+  return present.unix_ns / ns_per_s - moment.unix_ns / ns_per_s;
 }
 
 }  // namespace layout

@@ -56,8 +56,17 @@ std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,
 void make_folder(const std::filesystem::path& folder);
 /// Creates a file that is then the caller's alone. Returns none if it exists; throws Error for other causes.
 Descriptor claim_file(const std::filesystem::path& path);
-/// How long `earlier` had been unchanged when `later` last changed, by the file system's own clock.
-std::int64_t seconds_between(const std::filesystem::path& earlier, const std::filesystem::path& later);
+
+/// A time by one node's clock. The times of files will not do: on a shared file system they come from any
+/// node.
+struct Moment {
+  std::string host;
+  std::int64_t unix_ns = 0;
+};
+
+Moment now();
+/// Empty for another node's moment, since its clock may be off by any amount.
+std::optional<std::int64_t> seconds_since(const Moment& moment);
 
 /// Without a job id, a run that has written nothing for this long is taken to be over.
 inline constexpr std::int64_t abandoned_after_s = 120;

@@ -5,6 +5,7 @@
 #include "experiment/debug_files.h"
 #include "experiment/layout.h"
 #include "support/error.h"
+#include "support/shared_files.h"
 
 namespace loopglass::experiment {
 namespace {
@@ -26,7 +27,8 @@ void copy_into(const fs::path& folder, const OpenFile& file, const std::optional
   require_room(folder, file.size());
   const fs::path draft = folder / ".draft";
   const Descriptor copy = layout::claim_file(draft);
-  const std::optional<std::uint64_t> hash = file.hash(&copy);
+  std::optional<std::uint64_t> hash = file.hash(&copy);
+  if (hash && !flush_to_server(copy)) hash.reset();
   const int cause = errno;
   const bool unchanged = file.is_unchanged();
   if (hash && unchanged && ::rename(draft.c_str(), (folder / name.value_or(copy_name(*hash))).c_str()) == 0)

@@ -9,6 +9,7 @@
 
 #include "support/descriptor.h"
 #include "support/error.h"
+#include "support/shared_files.h"
 
 namespace loopglass {
 
@@ -46,7 +47,9 @@ void replace_file(const std::filesystem::path& path, std::string_view content) {
       path.parent_path() / fmt::format(".draft-{:08x}", std::random_device()());
   const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   if (!file) fail_with_errno("Cannot write {}", path.string());
-  if (write_all(file.get(), bytes_of(content)) && ::rename(draft.c_str(), path.c_str()) == 0) return;
+  if (write_all(file.get(), bytes_of(content)) && flush_to_server(file) &&
+      ::rename(draft.c_str(), path.c_str()) == 0)
+    return;
   const int cause = errno;
   ::unlink(draft.c_str());
   errno = cause;

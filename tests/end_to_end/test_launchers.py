@@ -42,3 +42,25 @@ def test_a_rank_that_is_short_of_descriptors_or_events_makes_do(work):
     done = work.call(*words, work.build("recording/burn.c"), 0.1, env=rank)
     assert "--events" in done.stderr
     assert function(work.report("run"), "burn")["max_thread_time_s"] == about(0.1)
+
+
+def test_the_inner_of_two_launchers_gives_the_rank(work):
+    outer = ["mpirun.openmpi", "--bind-to", "none", "-np", "1"]
+    work.call(*outer, *MPICH[1], work.executable, "record", "-o", "run", "--", "true")
+    assert sorted(path.stem for path in work.folder.glob("run/recordings/*")) == ["rank-0", "rank-1"]
+
+
+def test_a_refused_rank_ends_the_job_rather_than_leave_the_others_waiting(work):
+    recorder = [work.executable, "record", "-o", "run", "--", work.build("recording/mpi_burn.c", f"{MPICH[0]} -O2")]
+    work.call(*MPICH[1], *recorder)
+    (work.folder / "run/recordings/rank-1.samples").unlink()
+    done = work.call("timeout", "60", *MPICH[1], *recorder, status=125)
+    assert "already holds a recording of rank 0" in done.stderr
+
+
+def test_a_requeued_job_records_beside_its_first_attempt(work):
+    for restarts in "0", "1":
+        for rank in "0", "1":
+            step = {"SLURM_STEP_ID": "0", "SLURM_PROCID": rank, "SLURM_RESTART_COUNT": restarts}
+            work.loopglass("record", "-o", "run/", "--", "true", env=BATCH_JOB | step)
+    assert [len(list(work.folder.glob(f"{name}/recordings/*"))) for name in ("run", "run-restart1")] == [2, 2]

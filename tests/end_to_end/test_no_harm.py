@@ -1,6 +1,8 @@
 """Whatever befalls loopglass, the program runs once, to its end, and its exit status is kept."""
 
 import os
+import platform
+import shutil
 import subprocess
 
 import pytest
@@ -44,6 +46,22 @@ def test_a_file_size_limit_hides_no_exit_status(work):
     # The timer cannot start without its shared memory, which counts as a file.
     assert done.returncode == (3 if (work.folder / "run").exists() else 125)
     assert not list(work.folder.glob("run/.draft*"))
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64" or not os.path.exists("/lib32/libc.so.6"), reason="no 32-bit libc")
+def test_the_loader_of_a_32_bit_process_has_no_complaint(work):
+    done = work.loopglass("record", "--sampler", "timer", "--", "sh", "-c", "/lib32/libc.so.6 2>&1 >/dev/null")
+    assert done.stdout == ""
+
+
+def test_the_agent_loads_from_a_path_with_a_space_after_the_recorder_has_gone(work):
+    home = work.folder / "my tools"
+    shutil.copytree(work.executable.parents[1] / "lib/loopglass", home / "lib/loopglass", symlinks=True)
+    (home / "bin").mkdir()
+    shutil.copy(work.executable, home / "bin")
+    preload = work.call(home / "bin/loopglass", "record", "--sampler", "timer", "--", "printenv", "LD_PRELOAD").stdout
+    done = work.call("cat", "/proc/self/maps", env={"LD_PRELOAD": preload.strip()})
+    assert done.stderr == "" and "libloopglass-timer.so" in done.stdout
 
 
 def test_the_program_inherits_our_callers_signal_settings(work):

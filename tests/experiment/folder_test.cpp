@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "experiment/counting_run.h"
+#include "experiment/layout.h"
 #include "experiment/recording_writer.h"
 #include "harness/scratch.h"
 #include "support/files.h"
@@ -58,19 +59,32 @@ TEST_F(Folder, RefusesAnotherJobEvenForARankThatIsMissing) {
   EXPECT_EQ(Experiment::open(folder_).recording_files().size(), 1U);
 }
 
-TEST_F(Folder, WithoutAJobIdTellsJobsApartBySizeRankAndTime) {
-  RecordingWriter first(begin(JobMember{0, 4, ""}).file, {});
-  EXPECT_THROW(begin(JobMember{0, 4, ""}), FolderInUse);
-  EXPECT_THROW(begin(JobMember{5, 8, ""}), FolderInUse);
+Header started_an_hour_ago_on(const std::string& host) {
+  return {.host = {.name = host}, .start_unix_ns = layout::now().unix_ns - 3'600'000'000'000};
+}
+
+TEST_F(Folder, WithoutAJobIdTellsJobsApartBySizeRankAndAllocation) {
+  RecordingWriter first(begin(JobMember{0, 4, "", "7"}).file, {});
+  EXPECT_THROW(begin(JobMember{0, 4, "", "7"}), FolderInUse);
+  EXPECT_THROW(begin(JobMember{5, 8, "", "7"}), FolderInUse);
+  EXPECT_THROW(begin(JobMember{1, 4, "", "8"}), FolderInUse);
   EXPECT_EQ(begin(JobMember{1, 4, ""}).warning, "");
 
   first.flush({.exit_status = 0});
-  EXPECT_THAT(begin(JobMember{2, 4, ""}).warning, HasSubstr("different jobs"));
+  EXPECT_THAT(begin(JobMember{2, 4, "", "7"}).warning, HasSubstr("different jobs"));
+}
 
+TEST_F(Folder, WithoutAJobIdIsAnEarlierJobsOnceThisNodesClockSaysSo) {
+  RecordingWriter(begin(JobMember{0, 2, ""}).file, started_an_hour_ago_on(layout::now().host)).flush({});
+  EXPECT_THROW(begin(JobMember{1, 2, ""}), FolderInUse);
+  EXPECT_EQ(Experiment::open(folder_).recording_files().size(), 1U);
+}
+
+TEST_F(Folder, TrustsNoOtherNodesClock) {
+  RecordingWriter(begin(JobMember{0, 2, ""}).file, started_an_hour_ago_on("another node")).flush({});
   const fs::path file = Experiment::open(folder_).recording_files().front();
   fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(1));
-  EXPECT_THROW(begin(JobMember{3, 4, ""}), FolderInUse);
-  EXPECT_EQ(Experiment::open(folder_).recording_files().size(), 3U);
+  EXPECT_EQ(begin(JobMember{1, 2, ""}).warning, "");
 }
 
 TEST_F(Folder, LeavesTheUsersOwnFilesAlone) {
@@ -136,6 +150,7 @@ TEST_F(Counting, ReplacesTheOldCountsOnlyWhenEveryRankHasCommitted) {
   EXPECT_EQ(calls(), 1U);
   CountingRun(experiment_, JobMember{0, 2, ""}).commit(counts_of(200));
   EXPECT_EQ(calls(), 300U);
+  CountingRun(experiment_, std::nullopt).commit(counts_of(2));
   EXPECT_EQ(std::distance(fs::directory_iterator(folder_ / "counts"), {}), 1);
 }
 

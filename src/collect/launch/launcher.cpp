@@ -1,10 +1,15 @@
 #include "collect/launch/launcher.h"
 
+#include <fmt/core.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
-#include <limits>
+#include <vector>
 
-#include "support/text.h"
+#include "collect/launch/proc.h"
+#include "collect/launch/slurm.h"
 
 namespace loopglass::launch {
 namespace {
@@ -15,20 +20,24 @@ struct Family {
   std::array<std::string_view, 2> world_size;
   std::array<std::string_view, 2> ranks_on_node;
   std::array<std::string_view, 2> job;
+  std::string_view mark;  // If given, it must be set too.
 };
 
-// mpirun inside a batch job inherits the scheduler's variables, so the MPI launchers come first.
+constexpr std::string_view hydra_mark = "MPI_LOCALNRANKS";
+
+// Where the processes above do not show which launcher is the inner one, the earlier row is taken: mpirun is
+// run inside a scheduler's job, and not the other way round.
 constexpr std::array families = {
     Family{
         "OMPI_COMM_WORLD_RANK", {"OMPI_COMM_WORLD_SIZE"}, {"OMPI_COMM_WORLD_LOCAL_SIZE"}, {"PMIX_NAMESPACE"}},
+    Family{"PMI_RANK", {"PMI_SIZE"}, {hydra_mark}, {}, hydra_mark},
+    Family{"PMI_ID", {"PMI_SIZE"}, {hydra_mark}, {}, hydra_mark},
     Family{"PALS_RANKID", {"PMI_SIZE"}, {"PALS_LOCAL_SIZE", "PMI_LOCAL_SIZE"}, {"PALS_APID"}},
-    Family{"PMI_RANK", {"PMI_SIZE"}, {"MPI_LOCALNRANKS"}, {}},
-    Family{"PMI_ID", {"PMI_SIZE"}, {"MPI_LOCALNRANKS"}, {}},
+    Family{"ALPS_APP_PE", {"PMI_SIZE"}, {}, {"ALPS_APP_ID"}},
     Family{"FLUX_TASK_RANK", {"FLUX_JOB_SIZE"}, {}, {"FLUX_JOB_ID"}},
-    Family{"SLURM_PROCID",
-           {"SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"},
-           {"SLURM_STEP_TASKS_PER_NODE", "SLURM_TASKS_PER_NODE"},
-           {"SLURM_JOB_ID", "SLURM_STEP_ID"}},
+    Family{"SLURM_PROCID", {"SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"}, {}, {"SLURM_JOB_ID", "SLURM_STEP_ID"}},
+    Family{"PMI_RANK", {"PMI_SIZE"}},
+    Family{"PMI_ID", {"PMI_SIZE"}},
     Family{"PMIX_RANK", {}, {}, {"PMIX_NAMESPACE"}},
 };
 
@@ -53,54 +62,88 @@ constexpr std::array<std::string_view, 20> launcher_names = {"mpirun",
                                                              "jsrun",
                                                              "ibrun"};
 
-std::optional<std::uint32_t> number_in(const Environment& environment, std::string_view name) {
-  const auto entry = environment.find(name);
-  if (entry == environment.end()) return std::nullopt;
-  const auto number = leading_number(entry->second);
-  if (!number || *number > std::numeric_limits<std::int32_t>::max()) return std::nullopt;
-  return static_cast<std::uint32_t>(*number);
-}
-
 std::optional<std::uint32_t> first_number(const Environment& environment,
                                           const std::array<std::string_view, 2>& names) {
   const auto first = number_in(environment, names[0]);
   return first ? first : number_in(environment, names[1]);
 }
 
-/// A batch script or an interactive shell has SLURM_PROCID=0 too, but no step, or one with a huge number.
-bool is_slurm_shell(const Environment& environment) {
-  return environment.contains("SLURM_JOB_ID") && number_in(environment, "SLURM_PROCID") == 0U &&
-         !number_in(environment, "SLURM_STEP_ID");
+std::string restart_suffix(const Environment& environment) {
+  const std::uint32_t restarts = slurm::restart_count(environment);
+  return restarts == 0 ? "" : fmt::format("-restart{}", restarts);
+}
+
+std::string allocation_in(const Environment& environment) {
+  for (const std::string_view name : {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID"})
+    if (environment.contains(name))
+      return std::string(value_in(environment, name)) + restart_suffix(environment);
+  return "";
 }
 
 std::optional<JobPlace> place_in(const Family& family, const Environment& environment) {
   const auto rank = number_in(environment, family.rank);
-  if (!rank || (family.rank == "SLURM_PROCID" && is_slurm_shell(environment))) return std::nullopt;
+  if (!rank || (!family.mark.empty() && !environment.contains(family.mark))) return std::nullopt;
   JobPlace place{*rank, first_number(environment, family.world_size),
                  first_number(environment, family.ranks_on_node)};
   for (const std::string_view name : family.job) {
     const auto entry = environment.find(name);
     if (entry != environment.end()) place.job += (place.job.empty() ? "" : ".") + entry->second;
   }
+  if (family.rank == "SLURM_PROCID") {
+    place.ranks_on_node = slurm::ranks_on_node(environment);
+    place.job += restart_suffix(environment);
+  }
+  if (place.job.empty()) place.allocation = allocation_in(environment);
   return place;
+}
+
+struct Claim {
+  const Family* family;
+  JobPlace place;
+};
+
+/// The inner launcher's daemon is itself a task of the outer one, and has its variables already.
+void drop_inherited(std::vector<Claim>& claims) {
+  for (std::optional<std::uint32_t> pid = ::getpid(); pid; pid = parent_of(*pid)) {
+    const std::optional<Environment> above = environment_of(*pid);
+    if (!above) return;
+    const auto is_inherited = [&](const Claim& claim) {
+      return place_in(*claim.family, *above) == claim.place;
+    };
+    if (std::ranges::all_of(claims, is_inherited)) continue;
+    std::erase_if(claims, is_inherited);
+    return;
+  }
+}
+
+bool is_set_above_shell(const Claim& claim, const Environment& environment) {
+  const std::uint32_t shell = number_in(environment, "SLURM_TASK_PID").value_or(0);
+  return place_in(*claim.family, environment_of(shell).value_or(Environment{})) == claim.place;
 }
 
 }  // namespace
 
 std::optional<JobPlace> find_job_place(const Environment& environment) {
-  // Hydra counts the ranks of its node. Without that count, PMI's variables come from a scheduler.
-  const bool from_hydra = environment.contains("MPI_LOCALNRANKS");
-  std::optional<JobPlace> bare_pmi;
-  for (const Family& family : families) {
-    std::optional<JobPlace> place = place_in(family, environment);
-    if (!place) continue;
-    if (family.rank.starts_with("PMI_") && !from_hydra) {
-      bare_pmi = place;
-    } else if (!bare_pmi || (bare_pmi->rank == place->rank && bare_pmi->world_size == place->world_size)) {
-      return place;
-    }
+  std::vector<Claim> claims;
+  for (const Family& family : families)
+    if (std::optional<JobPlace> place = place_in(family, environment)) claims.push_back({&family, *place});
+  if (claims.size() > 1) drop_inherited(claims);
+  if (slurm::is_shell(environment)) {
+    // The plugins of a step set PMI's or PALS's variables in its shell too.
+    const bool is_step = number_in(environment, "SLURM_STEP_ID").has_value();
+    std::erase_if(claims, [&](const Claim& claim) {
+      return claim.family->rank == "SLURM_PROCID" || (is_step && is_set_above_shell(claim, environment));
+    });
   }
-  return bare_pmi;
+  return claims.empty() ? std::nullopt : std::optional(claims.front().place);
+}
+
+void abort_job(int exit_status) {
+  const Environment environment = current_environment();
+  const std::optional<std::uint32_t> connection = number_in(environment, "PMI_FD");
+  if (!connection || !environment.contains(hydra_mark)) return;
+  const std::string request = fmt::format("cmd=abort exitcode={}\n", exit_status);
+  ::send(static_cast<int>(*connection), request.data(), request.size(), MSG_NOSIGNAL);
 }
 
 bool is_launcher(std::string_view program_name) {

@@ -43,6 +43,20 @@ std::vector<std::uint32_t> descendants_of(std::uint32_t pid) {
   return found;
 }
 
+std::optional<std::uint32_t> parent_of(std::uint32_t pid) {
+  constexpr std::string_view label = "\nPPid:\t";
+  const std::string status = try_read_file(fmt::format("/proc/{}/status", pid)).value_or("");
+  const std::size_t at = status.find(label);
+  const std::uint64_t parent =
+      at == std::string::npos ? 0 : leading_number(status.substr(at + label.size())).value_or(0);
+  return parent == 0 ? std::nullopt : std::optional(static_cast<std::uint32_t>(parent));
+}
+
+std::optional<Environment> environment_of(std::uint32_t pid) {
+  const std::optional<std::string> entries = try_read_file(fmt::format("/proc/{}/environ", pid));
+  return entries ? std::optional(parse_environment(*entries)) : std::nullopt;
+}
+
 std::optional<CpuTimes> process_cpu_times(std::uint32_t pid) {
   return read_times(fmt::format("/proc/{}/stat", pid), true);
 }

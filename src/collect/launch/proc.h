@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "collect/launch/environment.h"
+
 // What /proc tells about this machine and its processes. Any process may have ended by the time that we ask.
 namespace loopglass::launch {
 
@@ -17,6 +19,12 @@ struct CpuTimes {
 
 /// Children, their children, and so on.
 std::vector<std::uint32_t> descendants_of(std::uint32_t pid);
+
+/// Empty for the first process.
+std::optional<std::uint32_t> parent_of(std::uint32_t pid);
+
+/// As it was at its last exec. Empty for another user's process.
+std::optional<Environment> environment_of(std::uint32_t pid);
 
 /// Of all its threads, and of the children that it has waited for. Counted in clock ticks.
 std::optional<CpuTimes> process_cpu_times(std::uint32_t pid);
