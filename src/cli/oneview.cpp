@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "cli/commands.h"
+#include "maqao/oneview_options.h"
 
 namespace loopglass::cli {
 namespace {
@@ -16,7 +17,7 @@ void print_help() {
       "Run a command line that was written for MAQAO's ONE View.\n"
       "Usage: loopglass oneview [OPTIONS] -- PROGRAM...\n\nOptions:\n");
   for (const maqao::OneviewOption& option : maqao::oneview_options())
-    fmt::print("  {:<36}{}\n",
+    fmt::print("  {:<40}{}\n",
                fmt::format("{}{}{}", option.names, option.value_name.empty() ? "" : "=", option.value_name),
                option.help);
 }

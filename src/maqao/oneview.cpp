@@ -1,123 +1,35 @@
 #include "maqao/oneview.h"
 
 #include <algorithm>
-#include <charconv>
 
+#include "maqao/oneview_options.h"
+#include "maqao/oneview_run.h"
 #include "maqao/oneview_settings.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "support/text.h"
 
 namespace loopglass::maqao {
 namespace {
 
 using Words = std::vector<std::string>;
 
-/// The last value of each key.
-class Settings {
- public:
-  explicit Settings(const std::vector<OneviewSetting>& given) {
-    Words unsupported;
-    for (const OneviewSetting& setting : given) {
-      const bool is_variable = setting.key.starts_with(variable_prefix) && setting.key != variable_prefix;
-      if (!is_variable && std::ranges::count(oneview_options(), setting.key, &OneviewOption::key) == 0)
-        unsupported.push_back(setting.spelling);
-      by_key_[setting.key] = setting;
-    }
-    if (!unsupported.empty())
-      fail("oneview does not support {}. Leave {} out; `loopglass oneview --help` lists what it supports.",
-           join(unsupported, ", "), unsupported.size() == 1 ? "it" : "them");
+constexpr unsigned default_repetitions = 31;
+constexpr std::size_t most_further_runs = 1000;
+constexpr double most_seconds = 1e9;
+
+Settings gather_settings(const Words& options, bool has_program) {
+  Settings typed, settings;
+  for (const std::string& option : options) {
+    if (!option.starts_with('-') && option.find('=') == std::string::npos)
+      fail("oneview does not know what '{}' is. Values follow an =, and the program comes after `--`.",
+           option);
+    typed.add_option(option);
   }
-
-  const std::map<std::string, OneviewSetting>& all() const { return by_key_; }
-
-  /// Empty if it is not set.
-  std::string text(const std::string& key) const {
-    const std::string value = raw(key);
-    if (value == "true") reject(key, "a value, after =");
-    return value;
-  }
-
-  bool flag(const std::string& key) const {
-    const std::string value = raw(key);
-    if (!value.empty() && value != "true" && value != "false") reject(key, "true or false");
-    return value == "true";
-  }
-
-  /// Returns it as it was written.
-  template <class Number>
-  std::string number(const std::string& key, Number least, Number most, std::string_view expected) const {
-    const std::string value = text(key);
-    Number parsed{};
-    const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), parsed);
-    const bool is_valid =
-        error == std::errc() && end == value.data() + value.size() && parsed >= least && parsed <= most;
-    if (!value.empty() && !is_valid) reject(key, expected);
-    return value;
-  }
-
-  std::string raw(const std::string& key) const { return by_key_.contains(key) ? by_key_.at(key).value : ""; }
-
-  [[noreturn]] void reject(const std::string& key, std::string_view expected) const {
-    const OneviewSetting& setting = by_key_.at(key);
-    fail("{} needs {}{}.", setting.spelling, expected,
-         setting.value == "true" ? "" : fmt::format(", not '{}'", setting.value));
-  }
-
- private:
-  std::map<std::string, OneviewSetting> by_key_;
-};
-
-Words pieces_of(std::string_view text, char separator) {
-  Words pieces;
-  for (const std::string_view piece : split(text, separator))
-    if (!piece.empty()) pieces.emplace_back(piece);
-  return pieces;
-}
-
-/// Fills in <executable>, <number_processes> and the like. Any other `<` is the shell's.
-std::string with_placeholders_filled(const Settings& settings, const std::string& key, std::string text) {
-  Words names = {"executable", "number_processes", "number_nodes", "number_processes_per_node",
-                 "OMP_NUM_THREADS"};
-  for (const std::string& name : names) {
-    const std::string placeholder = '<' + name + '>';
-    const std::string source = name == names.back() ? std::string(variable_prefix) + name : name;
-    for (std::size_t at = 0; (at = text.find(placeholder, at)) != std::string::npos;) {
-      if (settings.text(source).empty()) fail("{} uses {}, but {} is not set.", key, placeholder, source);
-      const std::string value = shell_words(Words{settings.text(source)});
-      text.replace(at, placeholder.size(), value);
-      at += value.size();
-    }
-  }
-  return text;
-}
-
-/// ONE View gives its commands to a shell. One that needs none is run directly, so that reports show it.
-Words command_words(const std::string& text) {
-  const bool needs_shell = text.find_first_of("\"'\\$`<>|&;()*?~#\t\n") != std::string::npos ||
-                           text.substr(0, text.find(' ')).find('=') != std::string::npos;
-  if (!needs_shell) return pieces_of(text, ' ');
-  return {"/bin/sh", "-c", text.substr(0, text.find_last_not_of(" \t\r\n") + 1) + " \"$@\"", "sh"};
-}
-
-Words program_of(const Settings& settings) {
-  std::string text = settings.text("run_command");
-  if (text.empty() && !settings.text("executable").empty()) text = "<executable>";
-  return command_words(with_placeholders_filled(settings, "run_command", text));
-}
-
-void set_launcher(const Settings& settings, OneviewJob& job) {
-  const std::string text = settings.text("mpi_command");
-  for (const std::string key : {"number_processes", "number_nodes", "number_processes_per_node"}) {
-    const std::string count = settings.number(key, 1, 1 << 30, "a whole number above 0");
-    if (count.empty() || count == "1" || text.find('<' + key + '>') != std::string::npos) continue;
-    const std::string& spelling = settings.all().at(key).spelling;
-    if (text.empty())
-      fail("{} needs a launcher too, such as --mpi-command=\"mpirun -n <number_processes>\".", spelling);
-    job.warnings.push_back(
-        fmt::format("{} has no effect, since the MPI command has no <{}>.", spelling, key));
-  }
-  job.launcher = command_words(with_placeholders_filled(settings, "mpi_command", text));
+  if (const std::string file = typed.text("config"); !file.empty())
+    settings.add_config(parse_config(read_file(file), file), file);
+  for (const std::string& option : options) settings.add_option(option);
+  if (has_program) settings.forget("run_command");
+  return settings;
 }
 
 Words formats_of(const Settings& settings) {
@@ -129,82 +41,128 @@ Words formats_of(const Settings& settings) {
   return formats.empty() ? Words{"html"} : formats;
 }
 
+/// ZEN_V3 is znver3, and ICELAKE_SP is icelake-server.
+std::string cpu_of(const Settings& settings) {
+  std::string name = key_of(settings.text("uarch"));
+  if (name.starts_with("zen_v")) return "znver" + name.substr(5);
+  if (name.ends_with("_sp")) name.replace(name.size() - 2, 2, "server");
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+std::string template_file_of(const Settings& settings) {
+  if (settings.has("create_config_template"))
+    return "template_" + settings.text("create_config_template") + ".json";
+  return settings.raw("create_config") == "true" ? "config.json" : settings.raw("create_config");
+}
+
+void set_start(const Settings& settings, OneviewJob& job) {
+  job.from_s = settings.number("delay", 0, most_seconds, "a number of seconds");
+  if (const Json start = settings.table("profile_start"); !start.empty()) {
+    const std::string unit = start.is_object() ? as_text(start.value("unit", Json())) : "";
+    if (unit != "none") {
+      const double most = unit == "p" ? 100 : most_seconds;
+      if ((unit != "s" && unit != "p") || !start.value("value", Json()).is_number() || start["value"] < 0 ||
+          start["value"] >= most)
+        settings.reject("profile_start", R"(the unit "none", or "s" or "p" and a value)");
+      (unit == "s" ? job.from_s : job.from_pct) = start["value"].get<double>();
+    }
+  }
+  if (job.from_s == 0) job.from_s.reset();
+  if (job.from_pct == 0) job.from_pct.reset();
+}
+
+/// A further run is the first one with some settings changed.
+OneviewRun further_run(Settings settings, const Json& changes, const Words& program, OneviewJob& job) {
+  Config config{changes};
+  config.settings.erase("name");
+  // ONE View does not carry these over.
+  for (const char* key : {"number_processes", "number_nodes", "number_processes_per_node"})
+    settings.forget(key);
+  const std::string start = settings.raw("profile_start");
+  settings.add_config(config, "multiruns_params");
+  settings.check_support();
+  if (settings.raw("profile_start") != start) settings.reject("profile_start", "the same value in every run");
+  OneviewRun run = describe_run(settings, program, job.warnings);
+  run.name = as_text(changes.value("name", Json()));
+  if (run.program.empty()) fail("A run of multiruns_params has no program.");
+  return run;
+}
+
+void add_further_runs(const Settings& settings, const Words& program, OneviewJob& job) {
+  const std::string scaling = settings.raw("with_scalability");
+  job.weak_scaling = scaling == "weak";
+  const bool is_wanted = job.weak_scaling || scaling == "strong" || settings.flag("with_scalability") ||
+                         settings.flag("with_compare");
+  const Json further = settings.table("multiruns_params");
+  if (!is_wanted || further.empty()) {
+    if (is_wanted)
+      job.warnings.emplace_back("multiruns_params lists no further run, so there is nothing to compare.");
+    if (!further.empty()) job.notes.emplace_back("multiruns_params has no effect without -WS or -WC.");
+    return;
+  }
+  if (!further.is_array() || further.size() > most_further_runs)
+    settings.reject("multiruns_params", fmt::format("a list of at most {} tables", most_further_runs));
+  Settings base = settings;
+  base.forget("multiruns_params");
+  for (const Json& changes : further) {
+    if (!changes.is_object()) settings.reject("multiruns_params", "a list of tables");
+    job.runs.push_back(further_run(base, changes, program, job));
+  }
+}
+
 void check_purpose(const Settings& settings, const OneviewJob& job) {
   const std::string report = settings.text("create_report");
-  if (!report.empty() && report != "1" && report != "one")
-    fail("oneview does not support {}{}: it makes report one. Use -R1.",
-         settings.all().at("create_report").spelling,
-         settings.all().at("create_report").spelling.ends_with(report) ? "" : "=" + report);
+  if (!report.empty() && report != "1" && key_of(report) != "one") {
+    const std::string& spelling = settings.spelling("create_report");
+    fail("oneview does not support {}{}: it makes report one. Use -R1.", spelling,
+         spelling.ends_with(report) ? "" : "=" + report);
+  }
   settings.flag("force_static_analysis");
   if (settings.flag("compare_reports")) {
     if (job.inputs.size() < 2) fail("--compare-reports needs two or more experiments: --inputs=DIR,DIR.");
-    if (!job.program.empty())
-      fail("--compare-reports runs no program. Make each run first, then compare them.");
+    if (!job.runs.empty()) fail("--compare-reports runs no program. Make each run first, then compare them.");
   } else if (!job.inputs.empty()) {
     fail("--inputs needs --compare-reports.");
-  } else if (job.program.empty() && (job.folder.empty() || job.replace)) {
+  } else if (job.runs.empty() && (job.folder.empty() || job.replace)) {
     fail("No program was given. Put it last, after `--`: loopglass oneview -R1 -- ./app");
   }
+  if (job.from_pct && job.is_study())
+    settings.reject("profile_start", "seconds where there are several runs");
 }
 
 }  // namespace
 
-const std::vector<OneviewOption>& oneview_options() {
-  static const std::vector<OneviewOption> options = {
-      {"create_report", "-R1,--create-report", "one", "Profile the program and make the report"},
-      {"experiment_path", "-xp", "DIR",
-       "The experiment's folder; with no program, the one to report on again"},
-      {"replace", "--replace", "", "Remove the experiment that is in DIR first"},
-      {"config", "-c", "FILE", "Take settings from a JSON file, whose keys are these options with _ for -"},
-      {"executable", "--executable", "FILE", "The program, if it does not come after --"},
-      {"run_command", "--run-command", "TEXT", "Its command line, for a shell: \"<executable> input.dat\""},
-      {"run_directory", "--run-directory", "DIR", "Where to run it"},
-      {"base_run_name", "--base-run-name", "NAME", "The run's name in reports"},
-      {"mpi_command", "--mpi-command", "TEXT", "The launcher, for a shell: \"mpirun -n <number_processes>\""},
-      {"number_processes", "--number-processes", "N", "Fills in <number_processes>"},
-      {"number_nodes", "--number-nodes", "N", "Fills in <number_nodes>"},
-      {"number_processes_per_node", "--number-processes-per-node", "N",
-       "Fills in <number_processes_per_node>"},
-      {"envv_NAME", "--envv_NAME", "VALUE", "Set an environment variable for the program"},
-      {"output_format", "--output-format", "html|xlsx|text|all", "What to write (default: html)"},
-      {"object_coverage_threshold", "--object-coverage-threshold", "PCT", "Leave out loops below this share"},
-      {"force_static_analysis", "--force-static-analysis", "",
-       "Analyse the code afresh, as every report does"},
-      {"compare_reports", "--compare-reports", "", "Compare experiments"},
-      {"inputs", "--inputs", "DIR,DIR", "The experiments to compare"},
-  };
-  return options;
-}
-
 OneviewJob parse_oneview(const Words& arguments) {
-  const auto program = std::ranges::find_if(
-      arguments, [](const std::string& word) { return word == "--" || !word.starts_with('-'); });
-  if (program != arguments.end() && *program != "--")
-    fail("oneview does not know what '{}' is. Values follow an =, and the program comes after `--`.",
-         *program);
-  std::vector<OneviewSetting> given;
-  std::transform(arguments.begin(), program, std::back_inserter(given), parse_oneview_option);
-  if (const std::string file = Settings(given).text("config"); !file.empty()) {
-    const std::vector<OneviewSetting> saved = parse_oneview_config(read_file(file), file);
-    if (std::ranges::count(saved, "config", &OneviewSetting::key) != 0)
-      fail("{} may not name another \"config\".", file);
-    given.insert(given.begin(), saved.begin(), saved.end());
+  const auto dashes = std::ranges::find(arguments, "--");
+  const Words program(dashes == arguments.end() ? dashes : dashes + 1, arguments.end());
+  const Settings settings = gather_settings({arguments.begin(), dashes}, !program.empty());
+  OneviewJob job{.notes = settings.check_support()};
+  job.template_file = template_file_of(settings);
+  if (!job.template_file.empty()) {
+    job.template_text = config_template(job.template_file);
+    return job;
   }
-  const Settings settings(given);
-
-  OneviewJob job{.folder = settings.text("experiment_path"),
-                 .run_directory = settings.text("run_directory"),
-                 .name = settings.text("base_run_name"),
-                 .replace = settings.flag("replace"),
-                 .formats = formats_of(settings),
-                 .threshold_pct = settings.number("object_coverage_threshold", 0.0, 100.0, "a percentage"),
-                 .inputs = pieces_of(settings.text("inputs"), ',')};
-  if (program != arguments.end()) job.program.assign(program + 1, arguments.end());
-  if (job.program.empty()) job.program = program_of(settings);
-  set_launcher(settings, job);
-  for (const auto& [key, setting] : settings.all())
-    if (key.starts_with(variable_prefix)) job.environment[key.substr(variable_prefix.size())] = setting.value;
+  job.count_flop = settings.flag("with_flops");
+  job.folder = settings.text("experiment_path");
+  job.replace = settings.flag("replace");
+  job.formats = formats_of(settings);
+  job.threshold_pct = settings.number("object_coverage_threshold", 0, 100, "a percentage");
+  job.cpu = cpu_of(settings);
+  job.source_folders = pieces_of(settings.text("source_code_location"), ',');
+  job.inputs = pieces_of(settings.text("inputs"), ',');
+  set_start(settings, job);
+  if (OneviewRun run = describe_run(settings, program, job.warnings); !run.program.empty()) {
+    job.runs.push_back(std::move(run));
+    add_further_runs(settings, program, job);
+    const bool has_own_name = settings.has("base_run_name") || job.runs.size() > 1;
+    job.runs.front().name = settings.text(has_own_name ? "base_run_name" : "experiment_name");
+    if (settings.flag("stability"))
+      job.repetitions = settings.count("repetitions").value_or(default_repetitions);
+  }
   check_purpose(settings, job);
+  std::ranges::sort(job.warnings);
+  job.warnings.erase(std::ranges::unique(job.warnings).begin(), job.warnings.end());
   return job;
 }
 

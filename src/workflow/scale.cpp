@@ -8,6 +8,7 @@
 #include "collect/launch/launcher.h"
 #include "collect/sample/recorder.h"
 #include "support/error.h"
+#include "support/replace.h"
 #include "support/text.h"
 #include "workflow/messages.h"
 #include "workflow/study.h"
@@ -57,11 +58,8 @@ std::vector<Point> points_of(const ScaleRequest& request) {
 
 Words filled_in(Words words, const Point& point) {
   for (std::string& word : words) {
-    for (const auto& [mark, count] :
-         {std::pair("{ranks}", point.ranks), std::pair("{threads}", point.threads)}) {
-      for (std::size_t at = word.find(mark); at != std::string::npos; at = word.find(mark, at))
-        word.replace(at, std::strlen(mark), std::to_string(count.value_or(1)));
-    }
+    word = replaced(word, "{ranks}", std::to_string(point.ranks.value_or(1)));
+    word = replaced(word, "{threads}", std::to_string(point.threads.value_or(1)));
   }
   return words;
 }
@@ -121,7 +119,11 @@ int scale(const ScaleRequest& request) {
   const StudyRuns runs = run_study(points, request.repeats, input);
   if (runs.folders.size() < 2) return runs.exit_status;
   attempt("The study", [&] {
-    if (summarize_study(runs, study, request.weak_scaling).scaling) return;
+    if (summarize_study({.folders = runs.folders,
+                         .report = {.format = "html", .file = study / "report.html"},
+                         .weak_scaling = request.weak_scaling})
+            .scaling)
+      return;
     warn(
         "Every run worked on the same number of threads, so there is no scaling to show. If the program does "
         "not read OMP_NUM_THREADS, put {threads} in its arguments.");

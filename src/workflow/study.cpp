@@ -8,7 +8,6 @@
 #include "collect/launch/launcher.h"
 #include "report/compare/writers.h"
 #include "support/error.h"
-#include "workflow/compare.h"
 #include "workflow/messages.h"
 #include "workflow/output.h"
 
@@ -29,10 +28,12 @@ StudyRuns run_study(const std::vector<StudyPoint>& points, unsigned rounds, cons
   const std::size_t total = points.size() * rounds;
   for (std::size_t run = 0; run < total; ++run) {
     auto [label, job] = points[run % points.size()];
-    if (run >= points.size()) job.record.folder += fmt::format("-repeat{}", 1 + run / points.size());
+    if (run >= points.size()) {
+      job.record.folder += fmt::format("-repeat{}", 1 + run / points.size());
+      job.count = false;
+    }
     say(fmt::format("run {} of {}: {}.", run + 1, total, label));
-    rewind_input(input);
-    const launch::Completed completed = launch::run_command(recording_command(job));
+    const launch::Completed completed = run_job(job, input);
     if (!completed.succeeded()) {
       runs.exit_status = completed.exit_status == 0 ? 128 + SIGINT : completed.exit_status;
       warn(fmt::format("The run with {} ended with status {}, so the study stops.", label, runs.exit_status));
@@ -43,11 +44,7 @@ StudyRuns run_study(const std::vector<StudyPoint>& points, unsigned rounds, cons
   return runs;
 }
 
-profile::compare::Comparison summarize_study(const StudyRuns& runs, const std::filesystem::path& folder,
-                                             bool weak_scaling) {
-  const CompareRequest comparing{.folders = runs.folders,
-                                 .report = {.format = "html", .file = folder / "report.html"},
-                                 .weak_scaling = weak_scaling};
+profile::compare::Comparison summarize_study(const CompareRequest& comparing) {
   profile::compare::Comparison comparison = build_comparison(comparing);
   std::cerr << '\n';
   report::compare::write_text(std::cerr, comparison, text_options_for(STDERR_FILENO));

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "analysis/compare/comparison.h"
+#include "workflow/compare.h"
 #include "workflow/input.h"
 #include "workflow/job.h"
 
@@ -27,8 +27,7 @@ InputMark prepare_study(const std::vector<StudyPoint>& points);
 /// Round after round, so that a machine that drifts does not favour one point.
 StudyRuns run_study(const std::vector<StudyPoint>& points, unsigned rounds, const InputMark& input);
 
-/// Prints the comparison on standard error, and writes its page into `folder`.
-profile::compare::Comparison summarize_study(const StudyRuns& runs, const std::filesystem::path& folder,
-                                             bool weak_scaling);
+/// Prints the comparison on standard error, and writes it to the request's file.
+profile::compare::Comparison summarize_study(const CompareRequest& comparing);
 
 }  // namespace loopglass::workflow

@@ -35,8 +35,33 @@ def test_a_configuration_file_runs_every_rank_under_its_own_recorder(work):
 
 
 def test_an_unsupported_option_stops_it_before_the_program_runs(work):
-    done = work.loopglass("oneview", "-R1", "--with-scalability", "--", "echo", "ran", status=125)
-    assert "--with-scalability" in done.stderr and done.stdout == ""
+    done = work.loopglass("oneview", "-R1", "--with-POP", "--", "echo", "ran", status=125)
+    assert "--with-POP" in done.stderr and done.stdout == ""
+
+
+def test_a_scalability_study_makes_each_run_and_can_be_replaced_and_shown_again(work):
+    (work.folder / "config.lua").write_text("""
+        executable = "sh"
+        run_command = "<executable> -c 'echo ${WORD-none}'"
+        envv_WORD = "first"
+        multiruns_params = {{name = "other", envv_WORD = "second"}, {unset_envv = "WORD"}}
+    """)
+    command = ["OV", "-R1", "-WS", "c=config.lua", "xp=xp"]
+    assert work.loopglass(*command, env={"WORD": "ours"}).stdout == "first\nsecond\nnone\n"
+    assert (work.folder / "xp/RESULTS/sh_one_html/index.html").exists()
+    assert "other" in work.loopglass("oneview", "xp=xp", "of=text").stdout
+    work.loopglass(*command, status=125)
+    assert work.loopglass("oneview", "-S1", "repetitions=2", "xp=xp", "--replace", "--", "echo").stdout == "\n\n"
+    assert sorted(path.name for path in work.folder.glob("xp/run_*")) == ["run_0", "run_0-repeat2"]
+
+
+def test_flop_are_counted_on_request_and_a_batch_script_is_filled_in(work):
+    (work.folder / "job").write_text("echo <word> >>ran\n<run_command>\n")
+    work.loopglass("oneview", "xp=xp", "--with-FLOPS", "batch_script=job", "batch_command=sh <batch_script>",
+                   "script_variables={word='yes'}", f"binary={work.build('two_callers.c').name}",
+                   "run_command=<binary> 0.2")
+    assert (work.folder / "ran").read_text() == "yes\nyes\n"
+    assert work.report("xp")["program"]["gflops"] > 0
 
 
 def test_reports_are_compared(work):
