@@ -5,7 +5,7 @@ cmake_policy(VERSION 3.25)
 set(prefix ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX})
 cmake_path(NORMAL_PATH prefix)
 set(compiled_in llvm-22-dev libpfm4-dev libcli11-dev nlohmann-json3-dev libxxhash-dev libprotozero-dev
-  libboost1.74-dev)
+  libboost1.74-dev liblua5.4-dev)
 
 function(add_licence package)
   file(REAL_PATH /usr/share/doc/${package}/copyright licence)

@@ -20,7 +20,7 @@ function(loopglass_fuzzer name library)
     add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
       COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${FUZZ_COMPILER} -std=c++20 -O1 -gline-tables-only
               -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all
-              -Wno-deprecated-declarations -I${PROJECT_SOURCE_DIR}/src -isystem ${LLVM_INCLUDE_DIR}
+              -Wno-deprecated-declarations -I${PROJECT_SOURCE_DIR}/src -isystem ${LLVM_INCLUDE_DIR} -isystem ${LUA_INCLUDE_DIR}
               -MD -MF ${object}.d -c ${source} -o ${object})
     list(APPEND objects ${object})
   endforeach()
