@@ -59,6 +59,7 @@ CommonEntry parse_common_entry(Bytes entry) {
   in.seek(2 * word_bytes);
   const std::uint8_t version = in.byte();
   const std::string_view augmentation = in.c_string();
+  if (version >= 4) in.take(2);  // The sizes of an address and of a segment selector.
   CommonEntry common;
   common.code_alignment = in.uleb128();
   common.data_alignment = in.sleb128();
@@ -105,6 +106,23 @@ void for_each_function(Bytes table, LinkAddress address,
     } else if (const auto common = common_entries.find(common_entry_address(entry, place));
                common != common_entries.end()) {
       visit(place, parse_function_entry(entry, place, common->second));
+    }
+  }
+}
+
+// Here a common entry is marked by all ones, and the others give its offset in the table.
+void for_each_debug_function(Bytes table,
+                             const std::function<void(const CommonEntry&, const FunctionEntry&)>& visit) {
+  std::unordered_map<std::size_t, CommonEntry> common_entries;
+  for (Reader in(table, {}); !in.at_end();) {
+    const std::size_t offset = in.offset();
+    const Bytes entry = in.take(word_bytes + Reader(in).read<std::uint32_t>());
+    if (entry.size() == word_bytes) continue;
+    const std::uint32_t common_offset = distance_to_common_entry(entry);
+    if (common_offset == ~std::uint32_t{0}) {
+      common_entries[offset] = parse_common_entry(entry);
+    } else if (const auto common = common_entries.find(common_offset); common != common_entries.end()) {
+      visit(common->second, parse_function_entry(entry, {}, common->second));
     }
   }
 }

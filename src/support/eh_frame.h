@@ -57,4 +57,8 @@ LinkAddress common_entry_address(Bytes entry, LinkAddress address);
 void for_each_function(Bytes table, LinkAddress address,
                        const std::function<void(LinkAddress, const FunctionEntry&)>& visit);
 
+/// The same for .debug_frame, where compilers put the entries that no exception needs.
+void for_each_debug_function(Bytes table,
+                             const std::function<void(const CommonEntry&, const FunctionEntry&)>& visit);
+
 }  // namespace loopglass::eh_frame

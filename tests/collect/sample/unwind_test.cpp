@@ -68,6 +68,10 @@ in_outer_by_pointer: ret; .cfi_endproc
 leaf: .cfi_startproc
 at_leaf: ret; .cfi_endproc
 
+// As gcc describes a frame with one SVE register: the CFA is sp + 8 * VG.
+scalable: .cfi_startproc; .cfi_escape 0x0f, 8, 0x8f, 0, 0x92, 46, 0, 0x38, 0x1e, 0x22
+at_scalable: ret; .cfi_endproc
+
 at_kernel: ret
 )";
 
@@ -94,7 +98,7 @@ class Fixture {
                     const std::vector<uint64_t>& stack) const {
     const ElfImage image(bytes_of(content));
     ModuleCode code(ElfImage(bytes_of(content)), architecture_);
-    Frame frame{{labels_.at(label)}};
+    Frame frame{.address = {labels_.at(label)}, .vector_granules = 4};
     frame.registers[architecture_ == Architecture::x86_64 ? rsp : 31] = stack_top;
     for (const auto& [number, value] : registers) frame.registers[number] = value;
     const Bytes bytes(reinterpret_cast<const std::uint8_t*>(stack.data()), 8 * stack.size());
@@ -198,6 +202,13 @@ TEST(Unwinder, UsesTheLinkRegisterAndStripsSignaturesOnAArch64) {
   EXPECT_THAT(arm.names(arm.unwind_at("at_kernel", {{30, arm["in_outer_by_pointer"]}}, stack)),
               ElementsAre("in_outer_by_pointer"));
   EXPECT_THAT(arm.names(arm.unwind_at("at_kernel", {{30, arm["in_outer"]}}, stack)), IsEmpty());
+}
+
+TEST(Unwinder, SizesAFrameOfSveRegistersByTheVectorLength) {
+  const Fixture arm(Architecture::aarch64, aarch64_program);
+  const std::vector<uint64_t> stack = {0, 0, 0, 0, 0, arm["in_start"], 0, 0};
+  EXPECT_THAT(arm.names(arm.unwind_at("at_scalable", {{30, arm["in_outer"]}}, stack)),
+              ElementsAre("in_outer", "in_start", "complete"));
 }
 
 TEST(Unwinder, EndsOnADamagedFile) {

@@ -32,7 +32,7 @@ std::optional<FileOffset> ElfImage::offset_of(LinkAddress address) const {
 
 std::optional<ElfImage::Extent> ElfImage::find_section(std::string_view name) const {
   const auto section = file_ ? experiment::ElfFile(*file_).find_section(name) : std::nullopt;
-  if (!section) return std::nullopt;
+  if (!section || (section->sh_flags & SHF_COMPRESSED) != 0) return std::nullopt;
   return Extent{{section->sh_offset}, {section->sh_addr}, section->sh_size};
 }
 

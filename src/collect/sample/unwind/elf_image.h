@@ -28,6 +28,7 @@ class ElfImage {
   std::optional<FileOffset> offset_of(LinkAddress address) const;
 
   const std::optional<Extent>& eh_frame_hdr() const { return eh_frame_hdr_; }
+  /// Empty for a compressed one too.
   std::optional<Extent> find_section(std::string_view name) const;
 
  private:

@@ -21,6 +21,7 @@ struct StackCopy {
 struct Frame {
   RuntimeAddress address;
   Registers registers{};
+  std::uint64_t vector_granules = 0;  // SVE's vector length in units of 64 bits; 0 if unknown.
 };
 
 /// Applies a rule. Empty if the return address lies outside the copy, or the rule cannot be worked out.

@@ -33,6 +33,20 @@ FrameTable::FrameTable(const ElfImage& image) : image_(image) {
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the entries before the damage are still good.
   }
   if (!std::ranges::is_sorted(index_, {}, &Entry::start)) std::ranges::sort(index_, {}, &Entry::start);
+  read_debug_frame();
+}
+
+void FrameTable::read_debug_frame() try {
+  if (const auto section = image_.find_section(".debug_frame"))
+    debug_frame_ = image_.read(section->offset, section->size);
+  eh_frame::for_each_debug_function(debug_frame_,
+                                    [&](const auto& common, const eh_frame::FunctionEntry& function) {
+                                      // The linker leaves the entries of functions that it discarded at
+                                      // address 0.
+                                      if (function.range.begin.value != 0)
+                                        debug_entries_[function.range.begin] = {common, function};
+                                    });
+} catch (const Error&) {  // NOLINT(bugprone-empty-catch): the entries before the damage are still good.
 }
 
 void FrameTable::read_sorted_index(const ElfImage::Extent& header) {
@@ -59,24 +73,36 @@ std::vector<FrameTable::Entry>::const_iterator FrameTable::first_after(LinkAddre
 }
 
 bool FrameTable::no_function_between(LinkAddress first, LinkAddress last) const {
-  return first_after(first) == first_after(last);
+  return first_after(first) == first_after(last) &&
+         debug_entries_.upper_bound(first) == debug_entries_.upper_bound(last);
 }
 
-std::optional<FrameRule> FrameTable::rule_at(LinkAddress address) const {
+std::optional<FrameRule> FrameTable::rule_at(LinkAddress address) const try {
+  std::optional<FrameRule> rule = exception_rule_at(address);
+  return rule ? rule : debug_rule_at(address);
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+std::optional<FrameRule> FrameTable::debug_rule_at(LinkAddress address) const {
+  const auto next = debug_entries_.upper_bound(address);
+  if (next == debug_entries_.begin()) return std::nullopt;
+  const auto& [common, function] = std::prev(next)->second;
+  if (!function.range.contains(address)) return std::nullopt;
+  return frame_rule_at(common, function, address);
+}
+
+std::optional<FrameRule> FrameTable::exception_rule_at(LinkAddress address) const {
   const auto next = first_after(address);
   if (next == index_.begin()) return std::nullopt;
   const LinkAddress description = std::prev(next)->description;
-  try {
-    const std::vector<uint8_t> entry = read_entry(image_, description);
-    const std::vector<uint8_t> common_entry =
-        read_entry(image_, eh_frame::common_entry_address(entry, description));
-    const eh_frame::CommonEntry common = eh_frame::parse_common_entry(common_entry);
-    const eh_frame::FunctionEntry function = eh_frame::parse_function_entry(entry, description, common);
-    if (!function.range.contains(address)) return std::nullopt;
-    return frame_rule_at(common, function, address);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+  const std::vector<uint8_t> entry = read_entry(image_, description);
+  const std::vector<uint8_t> common_entry =
+      read_entry(image_, eh_frame::common_entry_address(entry, description));
+  const eh_frame::CommonEntry common = eh_frame::parse_common_entry(common_entry);
+  const eh_frame::FunctionEntry function = eh_frame::parse_function_entry(entry, description, common);
+  if (!function.range.contains(address)) return std::nullopt;
+  return frame_rule_at(common, function, address);
 }
 
 }  // namespace loopglass::sample

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -8,7 +9,8 @@
 
 namespace loopglass::sample {
 
-/// A module's .eh_frame. Only its index is read up front. What is damaged counts as absent.
+/// A module's .eh_frame, of which only the index is read up front, and its .debug_frame. What is damaged
+/// counts as absent.
 class FrameTable {
  public:
   /// The image must outlive the table.
@@ -24,12 +26,22 @@ class FrameTable {
     LinkAddress description;
   };
 
+  struct DebugEntry {
+    eh_frame::CommonEntry common;
+    eh_frame::FunctionEntry function;
+  };
+
+  void read_debug_frame();
+  std::optional<FrameRule> debug_rule_at(LinkAddress address) const;
+  std::optional<FrameRule> exception_rule_at(LinkAddress address) const;
   void read_sorted_index(const ElfImage::Extent& header);
   void scan_section(const ElfImage::Extent& section);
   std::vector<Entry>::const_iterator first_after(LinkAddress address) const;
 
   const ElfImage& image_;
   std::vector<Entry> index_;  // By start.
+  std::vector<std::uint8_t> debug_frame_;
+  std::map<LinkAddress, DebugEntry> debug_entries_;  // By start. They point into debug_frame_.
 };
 
 }  // namespace loopglass::sample

@@ -21,6 +21,7 @@ class ModuleCode {
   ModuleCode(const ModuleCode&) = delete;
   ModuleCode& operator=(const ModuleCode&) = delete;
 
+  const ElfImage& image() const { return image_; }
   const std::optional<FrameRule>& rule_at(FileOffset offset);
   const std::optional<Call>& call_before(FileOffset return_address);
   /// Whether a function that begins at `entry` can hold the instruction, for all that the unwind table says.
