@@ -5,3 +5,6 @@ target_link_libraries(decoding_driver PRIVATE loopglass_flow)
 
 add_executable(synthetic_job synthetic_job.cpp)
 target_link_libraries(synthetic_job PRIVATE loopglass_experiment)
+
+add_executable(full_node full_node.cpp)
+target_link_libraries(full_node PRIVATE loopglass_sample)

@@ -114,7 +114,7 @@ struct RecordingWriter::State {
     end_chunk(ChunkKind::tables);
     if (!samples.empty()) encode_samples(samples, content);
     end_chunk(ChunkKind::samples);
-    std::ranges::stable_sort(snapshots, {}, &Snapshot::thread);
+    std::ranges::stable_sort(snapshots, {}, [](const Snapshot& s) { return std::pair(s.thread, s.time_ns); });
     encode_snapshots(snapshots, content);
     end_chunk(ChunkKind::snapshots);
     encode_intervals(intervals, content);

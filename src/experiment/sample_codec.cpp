@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::uint64_t ns_per_ms = 1'000'000;
 
+using Runs = std::vector<std::span<const Sample>>;
+
 /// Zigzag coding: a small difference of either sign is a small number.
 std::uint64_t difference(std::uint64_t value, std::uint64_t previous) {
   const std::uint64_t step = value - previous;
@@ -23,12 +25,13 @@ std::uint64_t add_difference(std::uint64_t previous, std::uint64_t coded) {
 }
 
 template <class Field>
-void put_column(std::span<const Sample> samples, ByteWriter& out, Field field) {
-  for (const Sample& sample : samples) out.uleb128(field(sample));
+void put_column(const Runs& samples, ByteWriter& out, Field field) {
+  for (const std::span<const Sample> run : samples)
+    for (const Sample& sample : run) out.uleb128(field(sample));
 }
 
 template <class Field>
-void put_differences(std::span<const Sample> samples, ByteWriter& out, Field field) {
+void put_differences(const Runs& samples, ByteWriter& out, Field field) {
   std::uint64_t previous = 0;
   put_column(samples, out, [&](const Sample& sample) {
     return difference(field(sample), std::exchange(previous, field(sample)));
@@ -44,12 +47,23 @@ void get_differences(ByteReader& in, std::span<Sample> samples, Store store) {
   }
 }
 
+/// A thread's samples come in runs, so sorting those is far less work than sorting each sample.
+Runs runs_by_thread(std::span<const Sample> samples) {
+  Runs runs;
+  for (auto begin = samples.begin(), end = begin; begin != samples.end(); begin = end) {
+    end = std::find_if(begin, samples.end(), [&](const Sample& s) { return s.thread != begin->thread; });
+    runs.emplace_back(begin, end);
+  }
+  std::ranges::stable_sort(runs, {}, [](std::span<const Sample> run) { return run.front().thread; });
+  return runs;
+}
+
 }  // namespace
 
 // By columns: all but the locations are then nearly constant, and compress to almost nothing.
-void encode_samples(std::span<Sample> samples, ByteWriter& out) {
-  std::ranges::stable_sort(samples, {}, &Sample::thread);
-  out.uleb128(samples.size());
+void encode_samples(std::span<const Sample> in_any_order, ByteWriter& out) {
+  const Runs samples = runs_by_thread(in_any_order);
+  out.uleb128(in_any_order.size());
   put_differences(samples, out, [](const Sample& s) { return std::uint64_t{s.thread}; });
   put_differences(samples, out, [](const Sample& s) { return s.time_ns / ns_per_ms; });
   put_differences(samples, out, [](const Sample& s) { return s.weight; });

@@ -10,8 +10,8 @@
 // The content of the chunks that make up nearly all of a recording, laid out to compress well.
 namespace loopglass::experiment {
 
-/// Reorders `samples` by thread, keeping each thread's order.
-void encode_samples(std::span<Sample> samples, ByteWriter& out);
+/// Stores them by thread, keeping each thread's order.
+void encode_samples(std::span<const Sample> in_any_order, ByteWriter& out);
 /// Replaces the content of `samples`. The indices are as stored: the caller checks them.
 void decode_samples(ByteReader in, std::vector<Sample>& samples);
 

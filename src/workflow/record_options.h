@@ -16,6 +16,8 @@ inline std::vector<Option> record_options(RecordRequest& request) {
        &request.sampler},
       {"--call-paths", "", "Keep the call path of every sample, not only of a share", &request.call_paths},
       {"--events", "A,B", "Also sample these events; `loopglass doctor` lists them", &request.events},
+      {"--no-hardware-events", "", "Do not add cycles, instructions and flops where the CPU counts them",
+       &request.no_hardware_events},
   };
 }
 

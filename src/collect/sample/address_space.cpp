@@ -1,5 +1,7 @@
 #include "collect/sample/address_space.h"
 
+#include <algorithm>
+
 namespace loopglass::sample {
 
 void AddressSpace::map(RuntimeAddress begin, RuntimeAddress end, experiment::Location start) {
@@ -21,6 +23,15 @@ std::optional<experiment::Location> AddressSpace::find(RuntimeAddress address) c
   const auto next = by_end_.upper_bound(address);
   if (next == by_end_.end() || address < next->second.begin) return std::nullopt;
   return next->second.at(address);
+}
+
+std::vector<AddressSpace::Piece> AddressSpace::pieces_within(RuntimeAddress begin, RuntimeAddress end) const {
+  std::vector<Piece> pieces;
+  for (auto next = by_end_.upper_bound(begin); next != by_end_.end() && next->second.begin < end; ++next) {
+    const RuntimeAddress first = std::max(begin, next->second.begin);
+    pieces.push_back({first, std::min(end, next->first), next->second.at(first)});
+  }
+  return pieces;
 }
 
 }  // namespace loopglass::sample

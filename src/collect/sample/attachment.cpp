@@ -4,20 +4,36 @@
 
 #include "collect/launch/program.h"
 #include "collect/sample/perf_sampler.h"
+#include "collect/sample/running_program.h"
 #include "collect/sample/timer_sampler.h"
 #include "support/cpus.h"
+#include "support/text.h"
 
 namespace loopglass::sample {
 namespace {
 
+unsigned expected_threads(const SamplingPlan& plan) {
+  const launch::Environment environment = launch::current_environment();
+  const auto setting = environment.find("OMP_NUM_THREADS");
+  const std::uint64_t cpus = std::min(allowed_cpus().size(), online_cpus().size() / plan.ranks_on_node);
+  const std::uint64_t threads =
+      setting == environment.end() ? cpus : leading_number(setting->second).value_or(cpus);
+  return std::clamp<std::uint64_t>(threads, 1, plan.cpus.size());
+}
+
 SamplingPlan plan_for(const RecordRequest& request, const std::optional<launch::JobPlace>& place) {
-  SamplingPlan plan{request.hz, request.call_paths, online_cpus()};
-  if (!place) return plan;
-  // Where the launcher does not say, the node may be full.
-  const auto cpus = static_cast<std::uint32_t>(plan.cpus.size());
-  plan.ranks_on_node =
-      std::max(1U, place->ranks_on_node.value_or(std::min(place->world_size.value_or(cpus), cpus)));
-  if (plan.ranks_on_node > 1) plan.cpus = allowed_cpus();
+  SamplingPlan plan{request.hz, request.call_paths, reachable_cpus()};
+  if (place) {
+    // Where the launcher does not say, the node may be full.
+    const auto cpus = static_cast<std::uint32_t>(online_cpus().size());
+    plan.ranks_on_node =
+        std::max(1U, place->ranks_on_node.value_or(std::min(place->world_size.value_or(cpus), cpus)));
+  }
+  if (plan.ranks_on_node > 1) {
+    plan.may_move = allowed_cpus().size() < plan.cpus.size();
+    plan.cpus = allowed_cpus();
+  }
+  plan.threads = expected_threads(plan);
   return plan;
 }
 
@@ -33,14 +49,22 @@ std::vector<Event> with_defaults(const std::vector<Event>& wanted) {
 void attach_perf(Attachment& attachment, const RecordRequest& request, const SamplingPlan& plan,
                  const std::vector<Event>& wanted) {
   attachment.child = std::make_unique<launch::Child>(request.command, launch::current_environment());
-  std::vector<Event> events = with_defaults(wanted);
-  try {
-    attachment.sampler = open_perf_sampler(attachment.child->pid(), plan, events);
-  } catch (const Error&) {
-    // The default events may be missing on some cores of a hybrid CPU, or take too many descriptors.
-    if (events.size() == wanted.size()) throw;
-    events = wanted;
-    attachment.sampler = open_perf_sampler(attachment.child->pid(), plan, events);
+  std::vector<Event> events = request.no_hardware_events ? wanted : with_defaults(wanted);
+  while (!attachment.sampler) {
+    try {
+      attachment.sampler = open_perf_sampler(attachment.child->pid(), plan, events);
+    } catch (const EventRefused& refusal) {
+      // A default event may be missing on some cores of a hybrid CPU.
+      if (refusal.index() < wanted.size()) throw;
+      attachment.warnings.push_back(
+          fmt::format("The event `{}` is not recorded. It needs perf events on each CPU, but {}",
+                      events[refusal.index()].name, refusal.what()));
+      events.erase(events.begin() + static_cast<std::ptrdiff_t>(refusal.index()));
+    } catch (const Error&) {
+      // They may also take too many descriptors.
+      if (events.size() == wanted.size()) throw;
+      events = wanted;
+    }
   }
   for (const Event& event : events) attachment.metrics.push_back(experiment::Metric::event(event.name));
 }
@@ -68,14 +92,21 @@ std::vector<Event> wanted_events(const RecordRequest& request, bool is_rank,
   }
 }
 
-void check_kernels_rate_limit(unsigned hz) {
+/// The kernel lowers its limit by itself when interrupts are slow, even below our default.
+unsigned rate_within_kernels_limit(unsigned hz, std::vector<std::string>& warnings) {
   const auto most = launch::kernel_setting("perf_event_max_sample_rate");
-  if (most && hz > *most && !perf_denial()) {
+  if (!most || hz <= *most || perf_denial()) return hz;
+  if (hz != default_hz) {
     fail(
         "--hz {} is more than this kernel allows. Ask for at most {}, or raise "
         "kernel.perf_event_max_sample_rate.",
         hz, *most);
   }
+  // It throttles an event that reaches the limit within any one tick.
+  const auto lowered = static_cast<unsigned>(std::max<std::int64_t>(*most * 3 / 4, 1));
+  warnings.push_back(
+      fmt::format("Sampling runs at {} Hz, since kernel.perf_event_max_sample_rate is {}.", lowered, *most));
+  return lowered;
 }
 
 }  // namespace
@@ -84,10 +115,11 @@ Attachment attach_sampler(const RecordRequest& request, const std::optional<laun
   const SamplingPlan plan = plan_for(request, place);
   Attachment attachment;
   if (request.sampler != "timer") {
-    check_kernels_rate_limit(request.hz);
+    SamplingPlan perf_plan = plan;
+    perf_plan.hz = rate_within_kernels_limit(request.hz, attachment.warnings);
     const std::vector<Event> wanted = wanted_events(request, place.has_value(), attachment.warnings);
     try {
-      attach_perf(attachment, request, plan, wanted);
+      attach_perf(attachment, request, perf_plan, wanted);
       return attachment;
     } catch (const launch::ProgramError&) {
       throw;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "collect/sample/process_maps.h"
+
 namespace loopglass::sample {
 namespace {
 
@@ -31,6 +33,7 @@ Collector::Collector(experiment::RecordingWriter& writer, experiment::ModuleKeep
       settings_(settings),
       modules_(writer, keeper, settings.architecture),
       tasks_(writer, settings.place),
+      generated_(writer),
       register_budget_({.region_bytes = 128, .slowness = 24, .batch = snapshot_batch(settings, 1024)}),
       stack_budget_({.region_bytes = 128, .slowness = 2, .batch = snapshot_batch(settings, 256)}) {}
 
@@ -47,9 +50,26 @@ void Collector::on(const Origin& origin, const CodeMapped& mapping) {
   const auto module = modules_.index_of(mapping, settings_.processes_are_live ? origin.pid : 0, unix_ns);
   const ModuleKind kind = modules_[module].kind;
   ProcessState& process = tasks_.process(origin.pid);
+  std::vector<AddressSpace::Piece> kept;
+  if (modules_[module].key.empty()) kept = process.code.pieces_within(mapping.begin, mapping.end);
   process.code.map(mapping.begin, mapping.end,
                    {module, kind == ModuleKind::file ? mapping.offset : FileOffset{}});
+  for (const AddressSpace::Piece& piece : kept) {
+    if (is_moved_text(process, piece)) process.code.map(piece.begin, piece.end, piece.start);
+  }
   if (kind == ModuleKind::file) tasks_.note_file(process, module, modules_[module].path);
+}
+
+/// To get huge pages, programs put a copy of their code over the file's. But plain memory can also take the
+/// place of a library that was unloaded, which no sampler tells.
+bool Collector::is_moved_text(const ProcessState& process, const AddressSpace::Piece& piece) {
+  constexpr std::uint64_t compared_bytes = 256;
+  if (modules_[piece.start.module].key.empty()) return false;
+  if (piece.start.module == process.facts.executable) return true;
+  const ModuleCode* code = settings_.processes_are_live ? modules_.code_of(piece.start.module) : nullptr;
+  std::vector<std::uint8_t> in_memory(std::min(compared_bytes, piece.end - piece.begin));
+  return code != nullptr && read_memory(process.facts.pid, piece.begin, in_memory) &&
+         in_memory == code->image().read(piece.start.offset, in_memory.size());
 }
 
 void Collector::on(const Origin& origin, const TaskStarted& task) {
@@ -76,23 +96,24 @@ void Collector::on(const Origin& origin, const Throttled& throttled) {
 
 void Collector::on(const Origin& origin, const SampleTaken& taken) {
   ThreadState& thread = tasks_.thread(origin.pid, origin.tid, origin.time_ns);
-  const AddressSpace& space = tasks_.process(origin.pid).code;
+  const AddressSpace& space = thread.process->code;
   const Location location = locate(space, taken);
   modules_.note_use(location.module);
-  experiment::Sample sample{.time_ns = origin.time_ns,
-                            .weight = taken.weight,
-                            .thread = thread.index,
-                            .location = writer_.intern(location),
-                            .metric = taken.metric,
-                            .in_kernel = taken.in_kernel};
-  thread.last_seen_ns = origin.time_ns;
+  experiment::Sample sample{
+      .time_ns = origin.time_ns,
+      .weight = taken.weight,
+      .thread = thread.index,
+      .location = intern(*thread.process, location, taken.address.value_or(RuntimeAddress{})),
+      .metric = taken.metric,
+      .in_kernel = taken.in_kernel};
+  thread.last_seen_ns = std::max(thread.last_seen_ns, origin.time_ns);
   if (taken.metric == time_metric) {
     ++time_samples_;
     thread.sampled_ns += taken.weight;
     if (taken.in_kernel) thread.sampled_kernel_ns += taken.weight;
     const bool has_stack = taken.address && taken.registers && !taken.stack.empty();
     const Unwound unwound = has_stack ? unwind_in(space, taken) : Unwound{.callers = taken.callers};
-    if (has_stack || !taken.callers.empty()) sample.path = store_path(space, unwound);
+    if (has_stack || !taken.callers.empty()) sample.path = store_path(*thread.process, unwound);
     if (has_stack && !unwound.complete) thread.stack_cut_at = unwound.stack_end;
     consider_snapshot(sample, location, taken, unwound);
   }
@@ -102,25 +123,31 @@ void Collector::on(const Origin& origin, const SampleTaken& taken) {
 Location Collector::locate(const AddressSpace& space, const SampleTaken& taken) {
   const std::optional<Location> found = taken.address ? space.find(*taken.address) : std::nullopt;
   if (!found) return {taken.in_kernel ? modules_.kernel() : modules_.anonymous(), {}};
-  return modules_[found->module].kind == ModuleKind::anonymous ? Location{found->module, {}} : *found;
+  return *found;
+}
+
+experiment::LocationIndex Collector::intern(const ProcessState& process, Location location,
+                                            RuntimeAddress address) {
+  if (modules_[location.module].kind != ModuleKind::anonymous) return writer_.intern(location);
+  return generated_.location_of(process, address, location.module);
 }
 
 Unwound Collector::unwind_in(const AddressSpace& space, const SampleTaken& taken) {
-  return unwind(settings_.architecture, {*taken.address, *taken.registers}, taken.stack,
-                [&](RuntimeAddress address) {
+  return unwind(settings_.architecture, {*taken.address, *taken.registers, settings_.vector_bits / 64},
+                taken.stack, [&](RuntimeAddress address) {
                   const std::optional<Location> found = space.find(address);
                   return found ? CodePlace{modules_.code_of(found->module), found->offset} : CodePlace{};
                 });
 }
 
-experiment::PathIndex Collector::store_path(const AddressSpace& space, const Unwound& unwound) {
+experiment::PathIndex Collector::store_path(const ProcessState& process, const Unwound& unwound) {
   experiment::CallPath path;
   path.callers.reserve(unwound.callers.size());
   for (const RuntimeAddress caller : unwound.callers) {
-    const std::optional<Location> found = space.find(caller);
+    const std::optional<Location> found = process.code.find(caller);
     if (!found) break;
     modules_.note_use(found->module);
-    path.callers.push_back(writer_.intern(*found));
+    path.callers.push_back(intern(process, *found, caller));
   }
   path.complete = unwound.complete && path.callers.size() == unwound.callers.size();
   return writer_.intern(path);

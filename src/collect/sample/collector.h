@@ -1,5 +1,6 @@
 #pragma once
 
+#include "collect/sample/generated_code.h"
 #include "collect/sample/module_table.h"
 #include "collect/sample/snapshot_budget.h"
 #include "collect/sample/task_table.h"
@@ -13,16 +14,21 @@ struct CollectorSettings {
   std::int64_t origin_unix_ns = 0;  // 0 if unknown.
   bool processes_are_live = true;   // False for a recording that was made earlier, or elsewhere.
   std::optional<launch::JobPlace> place;
+  std::uint32_t vector_bits = 0;  // As in experiment::Host.
 };
 
-/// Turns observations, given in time order, into a recording's tables, samples, call paths and snapshots.
+/// Turns observations, in the order in which a Sampler gives them, into a recording's tables, samples, call
+/// paths and snapshots.
 class Collector {
  public:
   Collector(experiment::RecordingWriter& writer, experiment::ModuleKeeper& keeper,
             const CollectorSettings& settings);
 
   void add(const Observation& observation);
+  /// For after the last observation, on the machine that ran the program.
+  void name_generated_code() { generated_.name_locations(settings_.origin_unix_ns); }
 
+  const ModuleTable& modules() const { return modules_; }
   TaskTable& tasks() { return tasks_; }
   /// Only the losses and the throttling are filled in.
   const experiment::Totals& totals() const { return totals_; }
@@ -43,9 +49,12 @@ class Collector {
   void on(const Origin& origin, const SamplesLost& lost);
   void on(const Origin& origin, const Throttled& throttled);
 
+  bool is_moved_text(const ProcessState& process, const AddressSpace::Piece& piece);
+  experiment::LocationIndex intern(const ProcessState& process, experiment::Location location,
+                                   RuntimeAddress address);
   experiment::Location locate(const AddressSpace& space, const SampleTaken& taken);
   Unwound unwind_in(const AddressSpace& space, const SampleTaken& taken);
-  experiment::PathIndex store_path(const AddressSpace& space, const Unwound& unwound);
+  experiment::PathIndex store_path(const ProcessState& process, const Unwound& unwound);
   void consider_snapshot(const experiment::Sample& sample, experiment::Location location,
                          const SampleTaken& taken, const Unwound& unwound);
 
@@ -53,6 +62,7 @@ class Collector {
   CollectorSettings settings_;
   ModuleTable modules_;
   TaskTable tasks_;
+  GeneratedCode generated_;
   SnapshotBudget register_budget_;
   SnapshotBudget stack_budget_;
   experiment::Totals totals_;

@@ -6,6 +6,7 @@
 #include "collect/sample/events.h"
 #include "collect/sample/perf_sampler.h"
 #include "collect/sample/ring_shapes.h"
+#include "collect/sample/running_program.h"
 #include "collect/sample/timer_sampler.h"
 #include "support/cpus.h"
 #include "support/error.h"
@@ -16,7 +17,7 @@ namespace {
 
 Capability perf_events() {
   try {
-    open_perf_sampler(::getpid(), {.cpus = online_cpus()}, {});
+    open_perf_sampler(::getpid(), {.cpus = reachable_cpus()}, {});
     return {"perf events", true,
             fmt::format("Used by default, at up to {} Hz.",
                         launch::kernel_setting("perf_event_max_sample_rate").value_or(0))};
@@ -53,7 +54,8 @@ Capability hardware_counters() {
   }
   std::vector<std::string> names;
   for (const Event& event : default_events()) names.push_back(event.name);
-  return {"hardware counters", true, fmt::format("Recorded by default: {}.", join(names, ", "))};
+  return {"hardware counters", true,
+          fmt::format("Recorded unless you give --no-hardware-events: {}.", join(names, ", "))};
 }
 
 Capability full_node() {

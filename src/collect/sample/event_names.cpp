@@ -19,7 +19,8 @@ std::optional<EventCode> encode_event(const std::string& name) {
       ::pfm_get_os_event_encoding(name.c_str(), PFM_PLM3, PFM_OS_PERF_EVENT, &encoding) != PFM_SUCCESS) {
     return std::nullopt;
   }
-  return EventCode{attributes.type, attributes.config, attributes.config1, attributes.exclude_kernel == 0};
+  return EventCode{attributes.type, attributes.config, attributes.config1, attributes.exclude_kernel == 0,
+                   attributes.exclude_user == 0};
 }
 
 std::vector<std::string> native_event_names() {

@@ -6,6 +6,8 @@
 #include <array>
 
 #include "collect/sample/event_names.h"
+#include "collect/sample/flop_events.h"
+#include "collect/sample/host.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -15,10 +17,9 @@ namespace {
 constexpr std::size_t max_events = 32;
 
 // Periods are primes, so that they do not keep step with a loop. Those of the default events give a few
-// hundred samples a second.
+// hundred samples a second, and about a thousand at a core's peak.
 constexpr std::uint64_t cycles_period = 10'000'019;
 constexpr std::uint64_t instructions_period = 20'000'003;
-constexpr std::uint64_t flop_period = 10'000'079;
 
 struct PortableEvent {
   std::string_view name;
@@ -53,36 +54,19 @@ constexpr std::array portable_events = {
     PortableEvent{"task-clock", software(PERF_COUNT_SW_TASK_CLOCK, 1'000'003)},
 };
 
-struct FlopEvent {
-  std::uint64_t flops;
-  const char* name;
-};
-
-// Intel counts instructions, a fused multiply-add twice; AMD counts the operations themselves.
-constexpr std::array flop_events = {
-    FlopEvent{1, "FP_ARITH_INST_RETIRED:SCALAR_DOUBLE"},
-    FlopEvent{1, "FP_ARITH_INST_RETIRED:SCALAR_SINGLE"},
-    FlopEvent{2, "FP_ARITH_INST_RETIRED:128B_PACKED_DOUBLE"},
-    FlopEvent{4, "FP_ARITH_INST_RETIRED:128B_PACKED_SINGLE"},
-    FlopEvent{4, "FP_ARITH_INST_RETIRED:256B_PACKED_DOUBLE"},
-    FlopEvent{8, "FP_ARITH_INST_RETIRED:256B_PACKED_SINGLE"},
-    FlopEvent{8, "FP_ARITH_INST_RETIRED:512B_PACKED_DOUBLE"},
-    FlopEvent{16, "FP_ARITH_INST_RETIRED:512B_PACKED_SINGLE"},
-    FlopEvent{1, "RETIRED_SSE_AVX_FLOPS:ANY"},
-};
-
 /// libpfm4 has more spellings for the portable events, such as `faults` and `PERF_COUNT_SW_PAGE_FAULTS`.
 Counter counter_for(const EventCode& code) {
   for (const auto& [name, counter] : portable_events) {
     if (counter.code.type == code.type && counter.code.config == code.config) {
-      return {{code.type, code.config, 0, code.in_kernel || counter.code.in_kernel}, counter.period};
+      return {{code.type, code.config, 0, code.in_kernel || counter.code.in_kernel, code.in_user},
+              counter.period};
     }
   }
   return {code};
 }
 
 std::vector<Counter> counters_named(const std::string& name) {
-  if (name == "flops") return flop_counters();
+  if (name == "flops") return flop_counters(describe_host());
   const auto* portable = std::ranges::find(portable_events, name, &PortableEvent::name);
   if (portable != portable_events.end()) return {portable->counter};
   if (const auto code = encode_event(name)) return {counter_for(*code)};
@@ -111,19 +95,6 @@ std::optional<Event> find_event(const std::string& name) {
 }
 
 }  // namespace
-
-std::vector<Counter> flop_counters() {
-  std::vector<Counter> counters;
-  for (const auto& [flops, name] : flop_events) {
-    const auto code = encode_event(name);
-    if (!code) continue;
-    // Unit masks of one weight share a counter. libpfm4 will not combine them itself for every CPU.
-    if (counters.empty() || counters.back().multiplier != flops)
-      counters.push_back({*code, flop_period, flops});
-    counters.back().code.config |= code->config;
-  }
-  return counters;
-}
 
 bool has_hardware_counters() { return can_sample(hardware(PERF_COUNT_HW_CPU_CYCLES).code); }
 

@@ -21,9 +21,6 @@ struct Event {
   std::vector<Counter> counters;
 };
 
-/// This CPU's FP events with their weights, whether or not they can be opened. Empty if it has none.
-std::vector<Counter> flop_counters();
-
 /// cycles, instructions and flops, as far as the machine has them.
 std::vector<Event> default_events();
 

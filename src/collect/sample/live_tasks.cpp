@@ -1,12 +1,12 @@
 #include "collect/sample/live_tasks.h"
 
 #include <fmt/core.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "collect/launch/proc.h"
+#include "collect/sample/process_maps.h"
 #include "support/cpus.h"
 #include "support/files.h"
 
@@ -43,9 +43,7 @@ void bridge_stack_holes(TaskTable& tasks) {
     if (hole == thread->stack_touched_at || hole.value % ::getpagesize() != 0) continue;
     thread->stack_touched_at = hole;
     std::vector<std::uint8_t> discarded(longest_copy_bytes);
-    const iovec ours{discarded.data(), discarded.size()};
-    const iovec theirs{reinterpret_cast<void*>(hole.value), discarded.size()};
-    ::process_vm_readv(static_cast<pid_t>(thread->pid), &ours, 1, &theirs, 1, 0);
+    read_memory(thread->pid, hole, discarded);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "collect/sample/unwind/module_code.h"
 #include "experiment/module_keeper.h"
 #include "experiment/recording_writer.h"
+#include "support/descriptor.h"
 
 namespace loopglass::sample {
 
@@ -25,18 +26,24 @@ class ModuleTable {
   experiment::ModuleIndex anonymous();
 
   const experiment::Module& operator[](experiment::ModuleIndex index) const { return entries_[index].module; }
-  void note_use(experiment::ModuleIndex index) { keeper_.note_use(entries_[index].module); }
+  void note_use(experiment::ModuleIndex index);
+  /// The files that hold a sample or a caller, and that were mapped with no build id.
+  std::vector<std::string> used_without_build_id() const;
   /// Null if the recorded build cannot be read.
   ModuleCode* code_of(experiment::ModuleIndex index);
 
  private:
   struct Entry {
     experiment::Module module;
-    std::uint32_t live_pid = 0;
+    std::string readable_path;  // Where we found it; empty if nowhere.
+    Descriptor copy;            // What that path names, if it was read from the process's memory.
+    bool had_build_id = false;
+    std::uint64_t uses = 0;
     std::optional<std::unique_ptr<ModuleCode>> code;  // Empty until first asked for.
   };
 
-  experiment::ModuleIndex add(const experiment::Module& module, std::uint32_t live_pid = 0);
+  experiment::ModuleIndex add(const experiment::Module& module);
+  experiment::ModuleIndex add_file(const CodeMapped& mapping, std::uint32_t live_pid, std::int64_t unix_ns);
   std::unique_ptr<ModuleCode> open_code(const Entry& entry) const;
 
   experiment::RecordingWriter& writer_;

@@ -26,6 +26,8 @@ struct CodeMapped {
   std::string path;      // As the kernel names it: a file, "[vdso]", or anything else for plain memory.
   std::string build_id;  // In hex; empty if unknown.
   std::uint64_t inode = 0;
+  std::uint64_t device = 0;  // These two only from perf events; 0 if unknown.
+  std::uint64_t inode_generation = 0;
 };
 
 /// A new process if its thread id is its process id, else a new thread.

@@ -16,6 +16,7 @@ perf_event_attr attributes_for(const EventCode& code) {
   attributes.config1 = code.config1;
   attributes.disabled = 1;
   attributes.exclude_kernel = code.in_kernel ? 0 : 1;
+  attributes.exclude_user = code.in_user ? 0 : 1;
   attributes.exclude_hv = 1;
   return attributes;
 }

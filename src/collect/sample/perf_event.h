@@ -16,6 +16,7 @@ struct EventCode {
   std::uint64_t config = 0;
   std::uint64_t config1 = 0;
   bool in_kernel = false;  // Occurrences in the kernel count too.
+  bool in_user = true;
 };
 
 /// Disabled, and with nothing but the event set.

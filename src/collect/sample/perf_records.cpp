@@ -1,6 +1,7 @@
 #include "collect/sample/perf_records.h"
 
 #include <linux/perf_event.h>
+#include <sys/sysmacros.h>
 
 #include <algorithm>
 #include <bit>
@@ -83,7 +84,7 @@ void read_call_chain(Fields& fields, SampleTaken& sample) {
 void read_registers(Fields& fields, const PerfLayout& layout, SampleTaken& sample) {
   const uint64_t abi = fields.word();
   if (abi == PERF_SAMPLE_REGS_ABI_NONE) return;
-  Registers registers{};
+  Registers& registers = sample.registers.emplace();
   for (uint64_t left = layout.sample_regs_user; left != 0; left &= left - 1) {
     const unsigned perf_number = std::countr_zero(left);
     const uint64_t value = fields.word();
@@ -94,8 +95,8 @@ void read_registers(Fields& fields, const PerfLayout& layout, SampleTaken& sampl
       sample.address = RuntimeAddress{value};
   }
   const uint64_t needed = perf_general_registers(layout.architecture);
-  if (abi == PERF_SAMPLE_REGS_ABI_64 && (layout.sample_regs_user & needed) == needed)
-    sample.registers = registers;
+  if (abi != PERF_SAMPLE_REGS_ABI_64 || (layout.sample_regs_user & needed) != needed)
+    sample.registers.reset();
 }
 
 Bytes read_stack(Fields& fields) {
@@ -133,8 +134,10 @@ CodeMapped read_mapping(Fields& fields, const perf_event_header& header) {
       const std::uint8_t size = identity.take(4)[0];
       mapping.build_id = in_hex(identity.take(size));
     } else {
-      identity.seek(8);
+      const auto major_number = identity.read<uint32_t>();
+      mapping.device = makedev(major_number, identity.read<uint32_t>());
       mapping.inode = identity.read<uint64_t>();
+      mapping.inode_generation = identity.read<uint64_t>();
     }
     fields.word();  // Protection and flags.
   }

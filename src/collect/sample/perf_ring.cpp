@@ -24,6 +24,10 @@ std::optional<Bytes> RingReader::peek() {
   return wrapped_;
 }
 
+std::size_t RingReader::free_bytes() const {
+  return data_.size() - (__atomic_load_n(&control_->data_head, __ATOMIC_RELAXED) - control_->data_tail);
+}
+
 void RingReader::release() {
   // Release: our reads must be over before the kernel may write there again.
   __atomic_store_n(&control_->data_tail, position_, __ATOMIC_RELEASE);

@@ -17,6 +17,7 @@ class RingReader {
   /// The oldest record that has not been skipped.
   std::optional<Bytes> peek();
   void skip(Bytes record) { position_ += record.size(); }
+  std::size_t free_bytes() const;
   /// Gives the skipped records' space back to the kernel.
   void release();
 

@@ -1,80 +1,35 @@
 #include "collect/sample/perf_sampler.h"
 
 #include <sys/epoll.h>
-#include <sys/ioctl.h>
 
 #include <algorithm>
 #include <array>
-#include <unordered_map>
+#include <random>
+#include <set>
 
-#include "collect/sample/perf_ring.h"
-#include "collect/sample/perf_sources.h"
-#include "support/error.h"
+#include "collect/sample/cpu_events.h"
+#include "collect/sample/perf_drain.h"
+#include "collect/sample/running_program.h"
+#include "support/cpus.h"
+#include "support/text.h"
 
 namespace loopglass::sample {
 namespace {
 
 using std::chrono::milliseconds;
 
-constexpr std::size_t main_source = 0;
-constexpr std::size_t stack_source = 1;
-constexpr std::uint64_t multiplexing_check_ns = 250'000'000;
+constexpr std::uint64_t longest_between_affinity_checks_ns = 250'000'000;
 
-/// A source on every CPU.
-struct OpenSource {
-  PerfSource source;
-  std::vector<Descriptor> on_cpu;
-  double scale = 1;  // The program's CPU time over the time that the source had a hardware counter.
-
-  std::uint64_t running_ns() const {
-    std::uint64_t sum = 0;
-    for (const Descriptor& event : on_cpu) {
-      std::array<std::uint64_t, 2> count_and_time{};
-      if (::read(event.get(), count_and_time.data(), sizeof count_and_time) > 0) sum += count_and_time[1];
-    }
-    return sum;
-  }
-};
-
-Descriptor open_on_cpu(perf_event_attr& attributes, std::uint32_t pid, unsigned cpu) {
-  Descriptor event = open_perf_event(attributes, pid, static_cast<int>(cpu));
-  if (!event && errno == EINVAL && attributes.build_id != 0) {  // Before Linux 5.12.
-    attributes.build_id = 0;
-    event = open_perf_event(attributes, pid, static_cast<int>(cpu));
-  }
-  if (!event && errno == EMFILE)
-    fail("they need more open files than the limit allows. Raise it with `ulimit -n`.");
-  if (!event) fail_with_errno("the kernel refuses one of them on CPU {}", cpu);
-  return event;
+std::uint64_t random_period_ns(const SamplingPlan& plan) {
+  std::random_device device;
+  return unround_period_ns(plan.period_ns(), std::uniform_real_distribution()(device));
 }
 
 class PerfSampler : public Sampler {
  public:
-  PerfSampler(const std::vector<PerfSource>& sources, const RingShape& shape) : shape_(shape) {
-    for (const PerfSource& source : sources) sources_.push_back({source});
-  }
-
-  /// False if the rings do not fit the locked memory that is left.
-  bool attach(std::uint32_t pid, unsigned cpu) {
-    for (std::size_t index = 0; index < sources_.size(); ++index) {
-      OpenSource& open = sources_[index];
-      const int event = open.on_cpu.emplace_back(open_on_cpu(open.source.attributes, pid, cpu)).get();
-      if (index <= stack_source) {
-        std::optional<PerfRing> ring =
-            PerfRing::map(event, index == main_source ? shape_.main_bytes : shape_.stack_ring_bytes);
-        if (!ring) return false;
-        rings_.push_back(std::move(*ring));
-      } else if (::ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, sources_[main_source].on_cpu.back().get()) != 0) {
-        fail_with_errno("the kernel will not let them share a buffer");
-      }
-      std::uint64_t id = 0;
-      if (::ioctl(event, PERF_EVENT_IOC_ID, &id) != 0) fail_with_errno("the kernel does not name them");
-      source_by_id_[id] = index;
-    }
-    // Edge-triggered, because an event whose processes have all ended stays readable.
-    epoll_event interest{.events = EPOLLIN | EPOLLET};
-    ::epoll_ctl(wake_.get(), EPOLL_CTL_ADD, sources_[main_source].on_cpu.back().get(), &interest);
-    return true;
+  PerfSampler(std::uint32_t pid, const SamplingPlan& plan, std::vector<Event> events)
+      : pid_(pid), plan_(plan), events_(std::move(events)), known_cpus_(plan.cpus.begin(), plan.cpus.end()) {
+    watch(plan.cpus, std::array{pid}, /*from_exec=*/true);
   }
 
   void drain(const Sink& sink) override {
@@ -83,87 +38,120 @@ class PerfSampler : public Sampler {
     // Code is mapped before it runs, so every mapping that an earlier sample needs is in some ring by now.
     const std::uint64_t horizon_ns = monotonic_ns();
     measure_multiplexing(horizon_ns);
-    const PerfLayout stamp_layout = sources_[main_source].source.layout();
-    pending_.clear();
-    for (PerfRing& ring : rings_) {
-      while (const std::optional<Bytes> record = ring.reader().peek()) {
-        const PerfStamp stamp = perf_stamp(*record, stamp_layout);
-        if (stamp.time_ns >= horizon_ns) break;
-        pending_.push_back({stamp.time_ns, source_by_id_[stamp.event_id], *record});
-        ring.reader().skip(*record);
-      }
-    }
-    std::ranges::stable_sort(pending_, {}, &Pending::time_ns);
-    for (const Pending& pending : pending_) pass_on(pending, sink);
-    for (PerfRing& ring : rings_) ring.reader().release();
+    drain_.drain(horizon_ns, sink);
+    if (plan_.may_move && horizon_ns >= next_affinity_check_ns_) follow_to_other_cpus(horizon_ns, sink);
   }
 
-  milliseconds drain_interval() const override {
-    const std::uint64_t fill_ns =
-        shape_.stack_ring_bytes / shape_.stack_bytes * sources_[stack_source].source.attributes.sample_period;
-    return std::clamp(milliseconds(fill_ns / 3 / 1'000'000), milliseconds(1), milliseconds(100));
-  }
-
+  milliseconds drain_interval() const override { return drain_interval_; }
   int wake_fd() const override { return wake_.get(); }
-  bool sees_kernel() const override { return sources_[stack_source].source.attributes.exclude_kernel == 0; }
+  bool sees_kernel() const override { return sees_kernel_; }
+
+  std::vector<std::string> warnings() const override {
+    std::vector<std::string> sentences = warnings_;
+    if (drain_.has_unreported_loss()) {
+      sentences.emplace_back(
+          "The samples of the run's last part were lost: their buffer filled while the recorder was stopped "
+          "or "
+          "had no CPU. With a lower --hz the buffer lasts longer.");
+    }
+    return sentences;
+  }
 
  private:
-  struct Pending {
-    std::uint64_t time_ns;
-    std::size_t source;
-    Bytes record;
-  };
-
-  void pass_on(const Pending& pending, const Sink& sink) {
-    const OpenSource& open = sources_[pending.source];
-    std::optional<Observation> observation = parse_perf_record(pending.record, open.source.layout());
-    if (!observation) return;
-    if (auto* sample = std::get_if<SampleTaken>(&observation->what)) {
-      if (open.source.replaces_next) ++replaced_[observation->tid];
-      if (pending.source == main_source && was_replaced(observation->tid)) return;
-      sample->metric = open.source.metric;
-      const std::uint64_t weight = std::max<std::uint64_t>(sample->weight, 1) * open.source.weight;
-      sample->weight = static_cast<std::uint64_t>(static_cast<double>(weight) * open.scale);
-    } else if (std::holds_alternative<TaskEnded>(observation->what)) {
-      replaced_.erase(observation->tid);
-    } else if (open.source.replaces_next ||
-               (open.source.metric != time_metric && std::holds_alternative<Throttled>(observation->what))) {
-      return;  // Such a loss or pause costs no time sample.
+  /// With the largest rings that fit.
+  void watch(std::span<const unsigned> cpus, std::span<const std::uint32_t> tasks, bool from_exec) {
+    for (const RingShape& shape : ring_shapes(plan_, locked_memory_limits())) {
+      std::vector<PerfSource> sources = perf_sources(plan_, period_ns_, shape, events_, sees_kernel_);
+      for (PerfSource& source : sources) source.attributes.disabled = from_exec ? 1 : 0;
+      std::vector<std::unique_ptr<CpuEvents>> opened;
+      const auto fits = [&](unsigned cpu) {
+        return opened.emplace_back(CpuEvents::open(cpu, tasks, sources, shape)) != nullptr;
+      };
+      if (!std::ranges::all_of(cpus, fits)) continue;
+      for (std::unique_ptr<CpuEvents>& events : opened) adopt(std::move(events));
+      const std::uint64_t fill_ns =
+          shape.stack_ring_bytes / shape.stack_bytes * sources[stack_source].attributes.sample_period;
+      drain_interval_ = std::clamp(milliseconds(fill_ns / 3 / 1'000'000), milliseconds(1), drain_interval_);
+      return;
     }
-    sink(*observation);
+    fail(
+        "their buffers do not fit the memory that this user may lock. Bind each rank to its cores, or raise "
+        "`ulimit -l` or kernel.perf_event_mlock_kb.");
   }
 
-  bool was_replaced(std::uint32_t tid) {
-    const auto entry = replaced_.find(tid);
-    if (entry == replaced_.end() || entry->second == 0) return false;
-    --entry->second;
-    return true;
+  void adopt(std::unique_ptr<CpuEvents> events) {
+    drain_.add_cpu(events->ring(main_source), events->ring(stack_source), events->ids());
+    // Edge-triggered, because an event whose processes have all ended stays readable.
+    epoll_event interest{.events = EPOLLIN | EPOLLET};
+    ::epoll_ctl(wake_.get(), EPOLL_CTL_ADD, events->wake_fd(), &interest);
+    cpus_.push_back(std::move(events));
   }
 
-  /// With more events than hardware counters the kernel takes turns, and each sample stands for more.
+  /// Wrappers and OpenMP runtimes bind a program soon after its start, so the checks thin out with its age.
+  void follow_to_other_cpus(std::uint64_t now_ns, const Sink& sink) {
+    next_affinity_check_ns_ = now_ns + std::min((now_ns - start_ns_) / 8, longest_between_affinity_checks_ns);
+    const std::vector<std::uint32_t> processes = process_tree(pid_);
+    std::vector<std::uint32_t> tasks;
+    for (const std::uint32_t pid : processes) std::ranges::copy(threads_of(pid), std::back_inserter(tasks));
+    std::vector<unsigned> added;
+    for (const std::uint32_t task : tasks) {
+      for (const unsigned cpu : allowed_cpus(task))
+        if (known_cpus_.insert(cpu).second) added.push_back(cpu);
+    }
+    if (added.empty()) return;
+    std::ranges::sort(added);
+    plan_.cpus.assign(known_cpus_.begin(), known_cpus_.end());
+    try {
+      watch(added, tasks, /*from_exec=*/false);
+    } catch (const Error& error) {
+      if (allowed_cpus(pid_).empty()) return;  // It has ended meanwhile.
+      warnings_.push_back(fmt::format(
+          "The program bound itself to CPUs {}, where it was not sampled. Perf events failed there: {}",
+          number_ranges(added), error.what()));
+    }
+    // What it did there until now was not seen.
+    for (const std::uint32_t pid : processes) describe_process(pid, monotonic_ns(), sink);
+  }
+
+  std::uint64_t running_ns(std::size_t source) const {
+    std::uint64_t sum = 0;
+    for (const std::unique_ptr<CpuEvents>& events : cpus_) sum += events->running_ns(source);
+    return sum;
+  }
+
+  /// The shares settle as the run goes on, and on a full node a reading takes tens of milliseconds. So there
+  /// is one each time that the samples have doubled, and readings take at most 1% of our time.
   void measure_multiplexing(std::uint64_t now_ns) {
-    if (now_ns < next_multiplexing_check_ns_) return;
+    if (drain_.time_samples() < 2 * samples_at_last_reading_ || now_ns < next_reading_ns_) return;
     std::optional<std::uint64_t> program_ns;
-    for (OpenSource& open : sources_) {
-      if (!open.source.may_be_multiplexed) continue;
-      if (!program_ns) program_ns = sources_[stack_source].running_ns();
-      const std::uint64_t counted_ns = open.running_ns();
-      if (counted_ns > 0)
-        open.scale = std::max(1.0, static_cast<double>(*program_ns) / static_cast<double>(counted_ns));
+    for (std::size_t source = 0; source < sources_.size(); ++source) {
+      if (!sources_[source].may_be_multiplexed) continue;
+      if (!program_ns) program_ns = running_ns(stack_source);
+      if (const std::uint64_t counted_ns = running_ns(source))
+        drain_.set_scale(source,
+                         std::max(1.0, static_cast<double>(*program_ns) / static_cast<double>(counted_ns)));
     }
-    // The shares settle as the run goes on; until then they are read at every drain.
-    if (program_ns > multiplexing_check_ns) next_multiplexing_check_ns_ = now_ns + multiplexing_check_ns;
+    samples_at_last_reading_ = drain_.time_samples();
+    next_reading_ns_ = now_ns + 100 * (monotonic_ns() - now_ns);
   }
 
-  RingShape shape_;
-  std::vector<OpenSource> sources_;
-  std::vector<PerfRing> rings_;
+  std::uint32_t pid_;
+  SamplingPlan plan_;
+  std::vector<Event> events_;
+  std::set<unsigned> known_cpus_;  // Watched, or tried in vain.
+  const bool sees_kernel_ = can_sample(cpu_clock(true));
+  const std::uint64_t start_ns_ = monotonic_ns();
+  const std::uint64_t period_ns_ = random_period_ns(plan_);
+  /// The size of the rings does not change how their records are read.
+  const std::vector<PerfSource> sources_ = perf_sources(plan_, period_ns_, {}, events_, sees_kernel_);
+  std::vector<std::unique_ptr<CpuEvents>> cpus_;
+  PerfDrain drain_{sources_};
   Descriptor wake_{::epoll_create1(EPOLL_CLOEXEC)};
-  std::unordered_map<std::uint64_t, std::size_t> source_by_id_;
-  std::unordered_map<std::uint32_t, std::uint64_t>
-      replaced_;  // By thread id: plain samples still to be dropped.
-  std::vector<Pending> pending_;
-  std::uint64_t next_multiplexing_check_ns_ = 0;
+  milliseconds drain_interval_{100};
+  std::uint64_t next_affinity_check_ns_ = 0;
+  std::uint64_t next_reading_ns_ = 0;
+  std::uint64_t samples_at_last_reading_ = 0;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace
@@ -171,15 +159,7 @@ class PerfSampler : public Sampler {
 std::unique_ptr<Sampler> open_perf_sampler(std::uint32_t pid, const SamplingPlan& plan,
                                            const std::vector<Event>& events) {
   if (const auto denial = perf_denial()) fail("{}. {}", denial->cause, denial->cure);
-  const bool sees_kernel = can_sample(cpu_clock(true));
-  for (const RingShape& shape : ring_shapes(plan, locked_memory_limits())) {
-    auto sampler = std::make_unique<PerfSampler>(perf_sources(plan, shape, events, sees_kernel), shape);
-    if (std::ranges::all_of(plan.cpus, [&](unsigned cpu) { return sampler->attach(pid, cpu); }))
-      return sampler;
-  }
-  fail(
-      "their buffers do not fit the memory that this user may lock. Bind each rank to its cores, or raise "
-      "`ulimit -l` or kernel.perf_event_mlock_kb.");
+  return std::make_unique<PerfSampler>(pid, plan, events);
 }
 
 }  // namespace loopglass::sample

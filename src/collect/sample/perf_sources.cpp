@@ -20,31 +20,30 @@ perf_event_attr following_the_program(const EventCode& code, std::uint64_t perio
   return attributes;
 }
 
-PerfSource main_source(const SamplingPlan& plan, const RingShape& shape, bool sees_kernel,
-                       bool takes_samples) {
+PerfSource plain_samples(std::uint64_t period_ns, const RingShape& shape, bool sees_kernel,
+                         bool takes_samples) {
   const EventCode code =
       takes_samples ? cpu_clock(sees_kernel) : EventCode{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY};
   perf_event_attr attributes =
-      following_the_program(code, plan.period_ns(), perf_general_registers(host_architecture));
+      following_the_program(code, period_ns, perf_general_registers(host_architecture));
   attributes.mmap = attributes.mmap2 = attributes.build_id = 1;
   attributes.comm = attributes.comm_exec = attributes.task = 1;
   attributes.watermark = 1;
   attributes.wakeup_watermark = shape.main_bytes / 2;
-  return {attributes, time_metric, plan.period_ns()};
+  return {attributes, time_metric, period_ns};
 }
 
 /// Its period is a multiple of the main one, so the two timers mostly share one interrupt.
-PerfSource stack_source(const SamplingPlan& plan, const RingShape& shape, bool sees_kernel,
-                        unsigned samples_per_stack) {
-  perf_event_attr attributes =
-      following_the_program(cpu_clock(sees_kernel), plan.period_ns() * samples_per_stack,
-                            perf_general_registers(host_architecture));
+PerfSource stack_samples(std::uint64_t period_ns, const RingShape& shape, bool sees_kernel,
+                         unsigned samples_per_stack) {
+  perf_event_attr attributes = following_the_program(cpu_clock(sees_kernel), period_ns * samples_per_stack,
+                                                     perf_general_registers(host_architecture));
   attributes.sample_type |= PERF_SAMPLE_STACK_USER;
   attributes.sample_stack_user = shape.stack_bytes;
   // This ring fills at a known rate and is read by the clock, so a wake-up would only cost the program time.
   attributes.watermark = 1;
   attributes.wakeup_watermark = shape.stack_ring_bytes;
-  return {attributes, time_metric, plan.period_ns(), samples_per_stack > 1};
+  return {attributes, time_metric, period_ns, samples_per_stack > 1};
 }
 
 PerfSource counter_source(const SamplingPlan& plan, const Counter& counter, experiment::MetricIndex metric) {
@@ -63,11 +62,16 @@ PerfSource counter_source(const SamplingPlan& plan, const Counter& counter, expe
 
 }  // namespace
 
-std::vector<PerfSource> perf_sources(const SamplingPlan& plan, const RingShape& shape,
-                                     const std::vector<Event>& events, bool sees_kernel) {
+std::uint64_t unround_period_ns(std::uint64_t period_ns, double chance) {
+  return static_cast<std::uint64_t>(static_cast<double>(period_ns) * (1.015 + 0.02 * chance));
+}
+
+std::vector<PerfSource> perf_sources(const SamplingPlan& plan, std::uint64_t period_ns,
+                                     const RingShape& shape, const std::vector<Event>& events,
+                                     bool sees_kernel) {
   const unsigned samples_per_stack = plan.samples_per_stack(plan.hz);
-  std::vector<PerfSource> sources = {main_source(plan, shape, sees_kernel, samples_per_stack > 1),
-                                     stack_source(plan, shape, sees_kernel, samples_per_stack)};
+  std::vector<PerfSource> sources = {plain_samples(period_ns, shape, sees_kernel, samples_per_stack > 1),
+                                     stack_samples(period_ns, shape, sees_kernel, samples_per_stack)};
   for (std::size_t index = 0; index < events.size(); ++index) {
     for (const Counter& counter : events[index].counters) {
       sources.push_back(counter_source(plan, counter, static_cast<experiment::MetricIndex>(index + 1)));

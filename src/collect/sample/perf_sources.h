@@ -22,8 +22,16 @@ struct PerfSource {
   }
 };
 
-/// The first owns the main ring and reports mappings and tasks; the second owns the stack ring.
-std::vector<PerfSource> perf_sources(const SamplingPlan& plan, const RingShape& shape,
-                                     const std::vector<Event>& events, bool sees_kernel);
+/// A program that steps by the clock would meet a round period at the same point of each step. This one is a
+/// few percent longer, by a `chance` from 0 to 1, so that samples pass through a whole step within 70 of
+/// them.
+std::uint64_t unround_period_ns(std::uint64_t period_ns, double chance);
+
+/// The first source owns the main ring and reports mappings and tasks; the second owns the stack ring.
+inline constexpr std::size_t main_source = 0;
+inline constexpr std::size_t stack_source = 1;
+std::vector<PerfSource> perf_sources(const SamplingPlan& plan, std::uint64_t period_ns,
+                                     const RingShape& shape, const std::vector<Event>& events,
+                                     bool sees_kernel);
 
 }  // namespace loopglass::sample

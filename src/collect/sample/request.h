@@ -8,15 +8,18 @@
 
 namespace loopglass::sample {
 
+inline constexpr unsigned default_hz = 1000;
+
 /// As the user typed them; the recorder checks them.
 struct RecordRequest {
   std::vector<std::string> command;
   std::string folder;  // Empty: a new one in the working directory, named after the program.
   std::string name;
-  unsigned hz = 1000;
+  unsigned hz = default_hz;
   std::string sampler = "auto";
   bool call_paths = false;
   std::string events;  // Separated by commas.
+  bool no_hardware_events = false;
 };
 
 struct Recorded {

@@ -19,6 +19,7 @@ struct LockedMemory {
   std::uint64_t shared_bytes = 0;   // For all of the user's processes: perf_event_mlock_kb on each CPU.
   std::uint64_t process_bytes = 0;  // For each process, once that is used up: RLIMIT_MEMLOCK.
   std::size_t page_bytes = 4096;
+  std::uint64_t node_bytes = 0;  // All of the machine's memory.
 };
 
 LockedMemory locked_memory_limits();

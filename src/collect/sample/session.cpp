@@ -20,12 +20,17 @@ constexpr milliseconds first_drain_interval{8};
 class Session {
  public:
   Session(launch::Child& child, Sampler& sampler, experiment::RecordingWriter& writer,
-          const std::filesystem::path& folder, const std::optional<launch::JobPlace>& place)
+          const std::filesystem::path& folder, const experiment::Host& host,
+          const std::optional<launch::JobPlace>& place)
       : child_(child),
         sampler_(sampler),
         writer_(writer),
         keeper_(folder),
-        collector_(writer, keeper_, {.origin_ns = origin_ns_, .origin_unix_ns = unix_ns(), .place = place}) {}
+        collector_(writer, keeper_,
+                   {.origin_ns = origin_ns_,
+                    .origin_unix_ns = unix_ns(),
+                    .place = place,
+                    .vector_bits = host.vector_bits}) {}
 
   launch::Outcome follow() {
     milliseconds interval = first_drain_interval;
@@ -53,6 +58,7 @@ class Session {
     last.exit_status = outcome.exit_status;
     last.signalled = outcome.signalled;
     SessionResult result{outcome, collector_.time_samples(), 0, keeper_.finish()};
+    collector_.name_generated_code();
     if (child_.has_processes()) {
       look_at_threads(collector_.tasks(), !sampler_.sees_kernel());
       result.warnings.emplace_back(
@@ -62,6 +68,8 @@ class Session {
       result.warnings.emplace_back(
           "The timer could not be loaded into the program, so there are no samples. It needs a dynamically "
           "linked program that is not set-uid; others need perf events (see `loopglass doctor`).");
+    } else {
+      for (const std::string& warning : sampler_.warnings()) writer_.add_note(warning);
     }
     settle_kernel_time(collector_.tasks(), last,
                        last.lost_samples * 1'000'000'000 / header.requested_hz + last.throttled_ns);
@@ -95,7 +103,7 @@ class Session {
 SessionResult run_session(launch::Child& child, Sampler& sampler, experiment::RecordingWriter& writer,
                           const std::filesystem::path& folder, const experiment::Header& header,
                           const std::optional<launch::JobPlace>& place) {
-  Session session(child, sampler, writer, folder, place);
+  Session session(child, sampler, writer, folder, header.host, place);
   child.start();
   SessionResult result;
   try {

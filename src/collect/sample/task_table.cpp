@@ -39,6 +39,7 @@ ThreadState& TaskTable::thread(std::uint32_t pid, std::uint32_t tid, std::uint64
   ++owner.live_threads;
   const experiment::Thread facts{.process = owner.index, .tid = tid, .start_ns = time_ns};
   ThreadState& thread = threads_.emplace_back(ThreadState{writer_.add_thread(facts), facts, pid, time_ns});
+  thread.process = &owner;
   live_threads_[tid] = &thread;
   return thread;
 }

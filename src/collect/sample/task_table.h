@@ -29,6 +29,7 @@ struct ThreadState {
   RuntimeAddress stack_cut_at;  // Where the copy of its stack last ended too early for a whole path.
   RuntimeAddress stack_touched_at;
   bool found_gone = false;
+  ProcessState* process = nullptr;  // Valid while the thread lives.
 };
 
 /// The processes and threads of one recording. Ids are reused, so they only find what is alive.

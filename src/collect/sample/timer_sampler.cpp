@@ -9,6 +9,9 @@
 
 #include "collect/agent/timer/channel.h"
 #include "collect/launch/agent_library.h"
+#include "collect/sample/outer_ids.h"
+#include "collect/sample/process_maps.h"
+#include "collect/sample/unreached_programs.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -20,6 +23,8 @@ using agent::timer::Channel;
 using agent::timer::Message;
 using agent::timer::MessageKind;
 using std::chrono::milliseconds;
+
+constexpr std::uint64_t longest_between_looks_ns = 1'000'000'000;
 
 /// The recorder's own copy of a pool's layout: a wild write of the program's can reach the shared one.
 struct PoolLayout {
@@ -60,7 +65,8 @@ class TimerSampler : public Sampler {
       : segment_(sizeof(Channel) + pool_bytes(small_cells, sizeof(Message)) +
                  pool_bytes(large_cells, agent::timer::large_cell_bytes)),
         channel_(*new (segment_.memory()) Channel{}),
-        all_call_paths_(plan.all_call_paths) {
+        all_call_paths_(plan.all_call_paths),
+        period_ns_(plan.period_ns()) {
     channel_.token = std::random_device()();
     channel_.period_ns = plan.period_ns();
     channel_.samples_per_stack = plan.samples_per_stack(std::min(plan.hz, kernel_tick_hz()));
@@ -86,11 +92,26 @@ class TimerSampler : public Sampler {
     for (const PoolLayout& pool : pools_) pool.shared->cursor.store(0, std::memory_order_relaxed);
     if (const std::uint64_t lost = channel_.lost_samples.exchange(0))
       sink({.time_ns = horizon_ns, .what = SamplesLost{lost}});
+    if (horizon_ns < next_look_ns_) return;
+    unreached_.look(segment_.id());
+    next_look_ns_ = horizon_ns + std::min((horizon_ns - start_ns_) / 2, longest_between_looks_ns);
   }
 
   milliseconds drain_interval() const override { return milliseconds(all_call_paths_ ? 25 : 50); }
   int wake_fd() const override { return -1; }
   bool sees_kernel() const override { return true; }
+
+  std::vector<std::string> warnings() const override {
+    std::vector<std::string> sentences = unreached_.warnings();
+    if (channel_.sandboxed_processes > 0) {
+      sentences.emplace_back(
+          "The timer stopped sampling a process when it asked for a seccomp sandbox, which might have killed "
+          "it "
+          "for the timer's system calls. Perf events can sample it (see `loopglass doctor`).");
+    }
+    if (auto sentence = missed_ticks_warning(between_ticks_ns_, sampled_ns_)) sentences.push_back(*sentence);
+    return sentences;
+  }
 
  private:
   struct Pending {
@@ -128,22 +149,28 @@ class TimerSampler : public Sampler {
 
   void pass_on(const Pending& pending, const Sink& sink) {
     const Message& message = *pending.message;
-    const auto give = [&](auto what) { sink({pending.time_ns, message.pid, message.tid, std::move(what)}); };
+    const bool starts =
+        message.kind == MessageKind::task_started || message.kind == MessageKind::program_started;
+    if (starts && message.tid == message.pid) ids_.refresh(message.pid_namespace);
+    const std::uint32_t pid = ids_.of(message.pid_namespace, message.pid);
+    const std::uint32_t tid = ids_.of(message.pid_namespace, message.tid);
+    const auto give = [&](auto what) { sink({pending.time_ns, pid, tid, std::move(what)}); };
     switch (message.kind) {
       case MessageKind::task_started:
-        if (message.tid == message.pid) known_lines_.erase(message.pid);
-        give(TaskStarted{message.parent_pid});
+        if (tid == pid) known_lines_.erase(pid);
+        give(TaskStarted{ids_.of(message.pid_namespace, message.parent_pid)});
         break;
       case MessageKind::program_started:
-        known_lines_.erase(message.pid);
+        known_lines_.erase(pid);
         give(ProgramStarted{{message.name.data(), ::strnlen(message.name.data(), message.name.size())}});
         break;
       case MessageKind::task_ended:
-        if (message.tid == message.pid) known_lines_.erase(message.pid);
+        if (tid == pid) known_lines_.erase(pid);
         give(TaskEnded{});
         break;
       case MessageKind::sample:
       case MessageKind::bare_sample:
+        note_missed_ticks(message.weight_ns);
         give(SampleTaken{.address = RuntimeAddress{message.address},
                          .in_kernel = message.in_kernel != 0,
                          .weight = message.weight_ns,
@@ -152,15 +179,22 @@ class TimerSampler : public Sampler {
                          .stack = pending.payload});
         break;
       case MessageKind::mappings:
-        for (CodeMapped& mapping : new_mappings(message, text_of(pending.payload))) give(std::move(mapping));
+        for (CodeMapped& mapping : new_mappings(pid, message, text_of(pending.payload)))
+          give(std::move(mapping));
         break;
     }
   }
 
+  /// A thread that shares its core can run between two ticks, and so be seen by neither.
+  void note_missed_ticks(std::uint64_t weight_ns) {
+    sampled_ns_ += weight_ns;
+    if (weight_ns > period_ns_ + tick_ns_) between_ticks_ns_ += weight_ns - std::max(period_ns_, tick_ns_);
+  }
+
   /// Those that the process's last list lacked, the executable's first.
-  std::vector<CodeMapped> new_mappings(const Message& message, std::string_view text) {
+  std::vector<CodeMapped> new_mappings(std::uint32_t pid, const Message& message, std::string_view text) {
     std::set<std::string> lines;
-    std::set<std::string>& known = known_lines_[message.pid];
+    std::set<std::string>& known = known_lines_[pid];
     std::vector<CodeMapped> mappings;
     for (const std::string_view line : split(text, '\n')) {
       if (known.contains(*lines.emplace(line).first)) continue;
@@ -177,6 +211,14 @@ class TimerSampler : public Sampler {
   SharedSegment segment_;
   Channel& channel_;
   bool all_call_paths_;
+  std::uint64_t period_ns_;
+  std::uint64_t tick_ns_ = 1'000'000'000 / kernel_tick_hz();
+  std::uint64_t sampled_ns_ = 0;
+  std::uint64_t between_ticks_ns_ = 0;
+  std::uint64_t start_ns_ = monotonic_ns();
+  std::uint64_t next_look_ns_ = 0;
+  OuterIds ids_;
+  UnreachedPrograms unreached_;
   std::array<PoolLayout, 2> pools_;
   std::vector<Pending> pending_;
   std::unordered_map<std::uint32_t, std::set<std::string>> known_lines_;  // By process id.
@@ -193,25 +235,26 @@ std::unique_ptr<Sampler> open_timer_sampler(const SamplingPlan& plan, launch::En
   return sampler;
 }
 
+// In a few steps, so that the ranks of a job share their sentences.
+std::optional<std::string> missed_ticks_warning(std::uint64_t missed_ns, std::uint64_t sampled_ns) {
+  constexpr std::uint64_t negligible_ns = 20'000'000;
+  if (missed_ns <= std::max(negligible_ns, sampled_ns * 3 / 100)) return std::nullopt;
+  const std::string_view share = missed_ns <= sampled_ns / 10  ? "up to a tenth"
+                                 : missed_ns <= sampled_ns / 2 ? "up to half"
+                                                               : "more than half";
+  return fmt::format(
+      "The timer's tick missed {} of the CPU time, as it does when threads share a core. That time went to "
+      "each "
+      "thread's next sample, so it may be shown in the wrong loop or wait. Give each thread its own core, or "
+      "use "
+      "perf events.",
+      share);
+}
+
 unsigned kernel_tick_hz() {
   timespec tick{};
   if (::clock_getres(CLOCK_MONOTONIC_COARSE, &tick) != 0 || tick.tv_nsec <= 0) return 100;
   return (1'000'000'000 + tick.tv_nsec / 2) / tick.tv_nsec;
-}
-
-std::optional<CodeMapped> parse_maps_line(std::string_view line) {
-  // begin-end permissions offset device inode   path
-  const std::vector<std::string_view> words = split(line, ' ');
-  if (words.size() < 5) return std::nullopt;
-  const auto begin = leading_number(words[0], 16);
-  const auto end = leading_number(words[0].substr(words[0].find('-') + 1), 16);
-  const auto offset = leading_number(words[2], 16);
-  if (!begin || !end || !offset) return std::nullopt;
-  const std::size_t after_inode = words[4].data() + words[4].size() - line.data();
-  std::string path(line.substr(std::min(line.find_first_not_of(' ', after_inode), line.size())));
-  // The kernel writes a newline in a name as this escape, and escapes nothing else.
-  for (std::size_t at = 0; (at = path.find("\\012", at)) != std::string::npos;) path.erase(at, 3)[at] = '\n';
-  return CodeMapped{{*begin}, {*end}, {*offset}, std::move(path), "", leading_number(words[4]).value_or(0)};
 }
 
 }  // namespace loopglass::sample

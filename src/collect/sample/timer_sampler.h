@@ -14,7 +14,7 @@ std::unique_ptr<Sampler> open_timer_sampler(const SamplingPlan& plan, launch::En
 /// The kernel looks at CPU timers only at its tick, so this is the most that the timer can give.
 unsigned kernel_tick_hz();
 
-/// From a line of /proc/PID/maps.
-std::optional<CodeMapped> parse_maps_line(std::string_view line);
+/// Empty if the time that the tick missed is within 3% of all.
+std::optional<std::string> missed_ticks_warning(std::uint64_t missed_ns, std::uint64_t sampled_ns);
 
 }  // namespace loopglass::sample

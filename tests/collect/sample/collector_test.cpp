@@ -5,7 +5,7 @@
 #include <rapidcheck.h>
 
 #include "collect/sample/live_tasks.h"
-#include "collect/sample/timer_sampler.h"
+#include "collect/sample/process_maps.h"
 #include "experiment/recording_reader.h"
 #include "harness/scratch.h"
 
@@ -118,6 +118,18 @@ TEST_F(Collecting, ASampleGoesToWhatWasMappedAtItsTimeInItsProcess) {
   see(2, 2, ProgramStarted{"other"});
   sample(2, 2);
   EXPECT_THAT(sampled_paths(), ElementsAre("/first", "/second", "/first", "[anonymous]"));
+}
+
+TEST_F(Collecting, PlainMemoryKeepsTheNamesOfTheExecutableButNotOfAnUnloadedLibrary) {
+  const std::string library = scratch_.build("gcc -shared", "library.c", "void f(void) {}");
+  map(1, library);
+  map(1, "//anon");
+  sample(1, 1);
+  see(2, 2, CodeMapped{{0x5000}, {0x6000}, {0}, "/executable"});
+  map(2, library);
+  map(2, "//anon");
+  sample(2, 2);
+  EXPECT_THAT(sampled_paths(), ElementsAre(library, "[anonymous]"));
 }
 
 TEST_F(Collecting, AReusedIdIsANewProcess) {

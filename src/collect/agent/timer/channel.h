@@ -27,8 +27,9 @@ struct Message {
   std::uint32_t pid;
   std::uint32_t tid;
   std::uint32_t parent_pid;
-  std::uint64_t time_ns;  // CLOCK_MONOTONIC.
-  std::uint64_t address;  // The sampled instruction; with mappings, one in the executable.
+  std::uint64_t pid_namespace;  // The inode of the one that these three ids belong to; 0 if unknown.
+  std::uint64_t time_ns;        // CLOCK_MONOTONIC.
+  std::uint64_t address;        // The sampled instruction; with mappings, one in the executable.
   std::uint64_t weight_ns;
   std::uint32_t in_kernel;
   std::uint32_t payload_bytes;
@@ -59,6 +60,7 @@ struct Channel {
   std::uint64_t period_ns;
   std::uint64_t samples_per_stack;
   std::atomic<std::uint64_t> lost_samples;
+  std::atomic<std::uint64_t> sandboxed_processes;  // Those that were left alone when they turned on seccomp.
   Pool small;
   Pool large;
 

@@ -1,6 +1,8 @@
 #include "collect/agent/timer/outbox.h"
 
+#include <fcntl.h>
 #include <sys/shm.h>
+#include <sys/stat.h>
 
 #include <cstdlib>
 
@@ -13,6 +15,7 @@ namespace {
 constexpr int most_attempts = 64;
 
 Channel* attached = nullptr;
+std::uint64_t pid_namespace = 0;
 
 }  // namespace
 
@@ -34,6 +37,12 @@ bool open_channel() {
 
 Channel& channel() { return *attached; }
 
+void find_pid_namespace() {
+  struct stat status{};
+  ::syscall(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &status, 0);
+  pid_namespace = status.st_ino;
+}
+
 Letter::Letter(Pool& pool, MessageKind kind, std::uint64_t time_ns) {
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     const std::uint64_t cell = pool.cursor.fetch_add(1, std::memory_order_relaxed) % pool.cells;
@@ -47,6 +56,7 @@ Letter::Letter(Pool& pool, MessageKind kind, std::uint64_t time_ns) {
     message_->kind = kind;
     message_->pid = ::syscall(SYS_getpid);
     message_->tid = ::syscall(SYS_gettid);
+    message_->pid_namespace = pid_namespace;
     message_->time_ns = time_ns;
     message_->payload_bytes = 0;
     return;

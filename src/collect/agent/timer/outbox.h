@@ -8,6 +8,8 @@ namespace loopglass::agent::timer {
 /// False if no recorder is listening.
 bool open_channel();
 Channel& channel();
+/// For the start of a process, after an exec or a fork.
+void find_pid_namespace();
 
 /// A cell that this thread has taken, stamped with the thread and the time. It is sent when it goes out of
 /// scope.

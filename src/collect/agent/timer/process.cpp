@@ -10,6 +10,7 @@
 #include "collect/agent/timer/mappings.h"
 #include "collect/agent/timer/outbox.h"
 #include "collect/agent/timer/sampling.h"
+#include "collect/agent/timer/signal_stack.h"
 #include "collect/agent/timer/signals.h"
 #include "collect/agent/timer/system.h"
 
@@ -23,6 +24,7 @@ namespace {
 bool is_set_up = false;
 bool recording = false;
 pthread_key_t thread_end_key;
+std::atomic<bool> left_alone;
 
 StackBounds main_stack() {
   constexpr std::uint64_t most_bytes = std::uint64_t{64}
@@ -34,6 +36,8 @@ StackBounds main_stack() {
 }
 
 void on_fork_in_child() {
+  if (left_alone) return;
+  find_pid_namespace();
   reset_mappings();
   announce_thread();
   restart_sampling_after_fork();
@@ -42,11 +46,14 @@ void on_fork_in_child() {
 void set_up() {
   if (!open_channel() || ::pthread_key_create(&thread_end_key, [](void*) { stop_sampling(); }) != 0) return;
   recording = true;
+  find_pid_namespace();
   reset_mappings();
   if (const Letter letter(channel().small, MessageKind::program_started, read_clock_ns(CLOCK_MONOTONIC));
       letter) {
     ::prctl(PR_GET_NAME, letter->name.data());
   }
+  // Now, while the executable's code still has its file: the program may move it to huge pages.
+  announce_code_at(0, read_clock_ns(CLOCK_MONOTONIC));
   install_signal_handler();
   ::pthread_atfork(nullptr, nullptr, on_fork_in_child);
   ::pthread_setspecific(thread_end_key, &thread_end_key);
@@ -55,6 +62,7 @@ void set_up() {
 
 __attribute__((constructor)) void on_load() {
   find_signal_functions();
+  find_signal_stack_function();
   is_recording();
 }
 
@@ -70,7 +78,18 @@ bool is_recording() {
     set_up();
     errno = saved_errno;
   }
-  return recording;
+  return recording && !left_alone;
+}
+
+bool is_left_alone() { return left_alone; }
+
+void leave_process_alone() {
+  if (!is_recording()) return;
+  const int saved_errno = errno;
+  stop_sampling();
+  left_alone = true;
+  channel().sandboxed_processes.fetch_add(1, std::memory_order_relaxed);
+  errno = saved_errno;
 }
 
 void announce_thread() {

@@ -4,6 +4,8 @@
 
 #include "collect/agent/timer/mappings.h"
 #include "collect/agent/timer/outbox.h"
+#include "collect/agent/timer/process.h"
+#include "collect/agent/timer/signal_stack.h"
 #include "collect/agent/timer/system.h"
 
 namespace loopglass::agent::timer {
@@ -124,8 +126,9 @@ void start_timer() {
   event._sigev_un._tid = static_cast<pid_t>(::syscall(SYS_gettid));
   sampling.last_address = 0;
   sampling.dice = read_clock_ns(CLOCK_MONOTONIC);
-  sampling.active = ::syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampling.timer) == 0;
-  if (!sampling.active) return;
+  sampling.active = add_signal_stack() &&
+                    ::syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampling.timer) == 0;
+  if (!sampling.active) return remove_signal_stack();
   const timespec period{static_cast<time_t>(channel().period_ns / 1'000'000'000),
                         static_cast<long>(channel().period_ns % 1'000'000'000)};
   const itimerspec schedule{period, period};
@@ -147,10 +150,11 @@ void start_sampling(StackBounds stack) {
 void restart_sampling_after_fork() { start_sampling(sampling.stack); }
 
 void stop_sampling() {
-  if (!sampling.active) return;
+  if (!sampling.active || is_left_alone()) return;
   sampling.active = false;
   std::atomic_signal_fence(std::memory_order_seq_cst);
   ::syscall(SYS_timer_delete, sampling.timer);
+  remove_signal_stack();
   const uint64_t time_ns = read_clock_ns(CLOCK_MONOTONIC);
   // Without this, each short thread would lose half a tick.
   const uint64_t weight_ns = take_weight_ns();
@@ -163,7 +167,7 @@ bool is_from_our_timer(const siginfo_t& info) {
 }
 
 void take_sample(const ucontext_t& context) {
-  const uint64_t weight_ns = sampling.active ? take_weight_ns() : 0;
+  const uint64_t weight_ns = sampling.active && !is_left_alone() ? take_weight_ns() : 0;
   if (weight_ns == 0) return;
   const mcontext_t* machine = &context.uc_mcontext;
   sampling.last_address = position_in(*machine).instruction;

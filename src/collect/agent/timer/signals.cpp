@@ -47,8 +47,10 @@ void on_signal(int signal, siginfo_t* info, void* context) {
 void take_over_signal(Action* old_action) {
   Action ours{};
   ours.sa_sigaction = on_signal;
-  // Go's runtime uses this signal too, and needs its handlers on the alternate stack.
-  ours.sa_flags = SA_SIGINFO | SA_RESTART | (programs_action.sa_flags & SA_ONSTACK);
+  // A handler of the program's runs on the stack that it asked for: it may switch to another context.
+  const bool has_handler = programs_action.sa_handler != SIG_DFL && programs_action.sa_handler != SIG_IGN;
+  ours.sa_flags =
+      SA_SIGINFO | SA_RESTART | (has_handler ? programs_action.sa_flags & SA_ONSTACK : SA_ONSTACK);
   // A handler of the program's that jumped out of ours would leave a message half written.
   ::sigfillset(&ours.sa_mask);
   real_sigaction.get()(sampling_signal, &ours, old_action);
@@ -91,6 +93,7 @@ LOOPGLASS_EXPORT sighandler_t signal(int signal, sighandler_t handler) noexcept 
   const sighandler_t previous = programs_action.sa_handler;
   programs_action = {};
   programs_action.sa_handler = handler;
+  take_over_signal(nullptr);
   return previous;
 }
 

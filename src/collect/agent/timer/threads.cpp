@@ -69,7 +69,7 @@ Result run_thread(void* pointer) {
   void* argument = handover->argument;
   const std::size_t stack_bytes = handover->stack_bytes;
   handover->in_use.store(false, std::memory_order_release);
-  begin_thread(stack_bytes);
+  if (!is_left_alone()) begin_thread(stack_bytes);
   return routine(argument);
 }
 
