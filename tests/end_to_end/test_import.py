@@ -67,6 +67,16 @@ def test_a_program_rebuilt_with_no_build_id_noted_is_not_shown(work, app):
     assert not [loop for loop in imported(work)["loops"] if loop["module"] == app.name]
 
 
+def test_a_build_that_perf_did_not_identify_is_named_as_unchecked(work, app):
+    perf_record(work, app, "-N", "-B", "-e", "cpu-clock")
+    assert any("no build id" in warning and app.name in warning for warning in imported(work)["warnings"])
+
+
+def test_the_folder_that_perfs_threads_write_is_read(work, app):
+    output = perf_record(work, app, "-N", "-e", "cpu-clock", "--threads")
+    assert churn_seconds(imported(work)) == about_its_own_clock(output)
+
+
 def test_half_a_file_gives_half_the_run_as_incomplete(work, app):
     perf_record(work, app, "-N", "-e", "cpu-clock")
     data = work.folder / "perf.data"

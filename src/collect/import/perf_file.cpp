@@ -86,7 +86,8 @@ Architecture architecture_named(const std::string& name, const std::string& file
 
 }  // namespace
 
-PerfFile::PerfFile(Bytes bytes, std::string name) : bytes_(bytes), name_(std::move(name)) {
+PerfFile::PerfFile(Bytes bytes, std::string name, std::vector<Bytes> parts)
+    : bytes_(bytes), name_(std::move(name)), parts_(std::move(parts)) {
   if (!text_of(bytes).starts_with(magic))
     fail("{} is not a file that `perf record` wrote on a little-endian machine.", name_);
   ByteReader header(bytes, name_);
@@ -117,8 +118,8 @@ void PerfFile::read_seekable_header(ByteReader& header) {
   data_ = part_of(bytes_, {data.offset, data.size == 0 ? bytes_.size() : data.size});
   is_finished_ = data.size != 0 && data_.size() == data.size;
   if (!is_finished_) return;
-  if ((features >> feature::data_in_folder & 1) != 0)
-    fail("{} was recorded with --threads. Record without it, or merge it first with `perf inject`.", name_);
+  if ((features >> feature::data_in_folder & 1) != 0 && parts_.empty())
+    fail("{} is only a part of what `perf record --threads` wrote. Give the folder that holds it.", name_);
   ByteReader sections(bytes_.subspan(data.offset + data.size), name_);
   for (uint64_t number = 0; number < 64 && sections.remaining() >= sizeof(Section); ++number)
     if ((features >> number & 1) != 0)
@@ -208,15 +209,24 @@ std::optional<std::string> PerfFile::for_each_observation(const Visitor& visit) 
     }
     if (observation) visit(*observation, event);
   });
-  try {
-    for_each_record(data_, name_, [&](uint32_t type, Bytes record) {
-      if (type == perf_record::finished_round) sorter.end_round();
-      if (type < perf_record::attributes)
-        sorter.add(sample::perf_stamp(record, events_[event_of(record)].layout).time_ns, record);
-    });
-  } catch (const Error& error) {
-    note_damage(error);
-  }
+  const auto read = [&](Bytes data) {
+    try {
+      for_each_record(data, name_, [&](uint32_t type, Bytes record) {
+        // Each part spans the whole run, so then nothing can be passed on before all are read.
+        if (type == perf_record::finished_round && parts_.empty()) sorter.end_round();
+        if (type < perf_record::attributes)
+          sorter.add(sample::perf_stamp(record, events_[event_of(record)].layout).time_ns, record);
+      });
+    } catch (const Error& error) {
+      note_damage(error);
+    }
+  };
+  read(data_);
+  for (const Bytes part : parts_) read(part);
+  if (!parts_.empty() && sorter.has_overflowed())
+    fail(
+        "{} holds more than 1 GiB of records, which is the limit with --threads. Record without that option.",
+        name_);
   sorter.finish();
   return damage;
 }

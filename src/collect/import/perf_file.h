@@ -37,7 +37,8 @@ struct PerfFacts {
 class PerfFile {
  public:
   /// `bytes` must outlive it. Throws Error if they are not perf.data, or describe no event.
-  PerfFile(Bytes bytes, std::string name);
+  /// `perf record --threads` makes a folder: its file `data` is `bytes`, and the others are `parts`.
+  PerfFile(Bytes bytes, std::string name, std::vector<Bytes> parts = {});
 
   const std::vector<PerfEvent>& events() const { return events_; }
   const PerfFacts& facts() const { return facts_; }
@@ -57,6 +58,7 @@ class PerfFile {
 
   Bytes bytes_;
   std::string name_;
+  std::vector<Bytes> parts_;
   Bytes data_;
   bool is_finished_ = true;
   std::vector<PerfEvent> events_;

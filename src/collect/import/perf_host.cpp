@@ -22,24 +22,22 @@ struct X86Models {
 constexpr std::string_view intel = "GenuineIntel";
 constexpr std::string_view amd = "AuthenticAMD";
 
-/// perf.data has no feature flags, only the model number. These are the CPUs of servers; the first match
-/// counts.
+/// perf.data has no feature flags, only the model number. These are the CPUs of servers and
+/// recent workstations; the first match counts.
 constexpr auto x86_models = std::to_array<X86Models>({
-    {intel, 6, 0x3f, 0x3f, "haswell"},
-    {intel, 6, 0x4f, 0x4f, "broadwell"},
-    {intel, 6, 0x55, 0x55, "skylake-avx512"},
-    {intel, 6, 0x6a, 0x6c, "icelake-server"},
-    {intel, 6, 0x8f, 0x8f, "sapphirerapids"},
-    {intel, 6, 0xad, 0xae, "graniterapids"},
-    {intel, 6, 0xaf, 0xaf, "sierraforest"},
-    {intel, 6, 0xcf, 0xcf, "emeraldrapids"},
-    {intel, 6, 0xdd, 0xdd, "clearwaterforest"},
-    {amd, 0x17, 0x00, 0x2f, "znver1"},
-    {amd, 0x17, 0x30, 0xff, "znver2"},
-    {amd, 0x19, 0x10, 0x1f, "znver4"},
-    {amd, 0x19, 0x00, 0x5f, "znver3"},
-    {amd, 0x19, 0x60, 0xff, "znver4"},
-    {amd, 0x1a, 0x00, 0x4f, "znver5"},
+    {intel, 6, 0x3f, 0x3f, "haswell"},        {intel, 6, 0x4f, 0x4f, "broadwell"},
+    {intel, 6, 0x55, 0x55, "skylake-avx512"}, {intel, 6, 0x56, 0x56, "broadwell"},
+    {intel, 6, 0x6a, 0x6c, "icelake-server"}, {intel, 6, 0x8f, 0x8f, "sapphirerapids"},
+    {intel, 6, 0x97, 0x9a, "alderlake"},      {intel, 6, 0xaa, 0xac, "meteorlake"},
+    {intel, 6, 0xad, 0xae, "graniterapids"},  {intel, 6, 0xaf, 0xaf, "sierraforest"},
+    {intel, 6, 0xb6, 0xb6, "grandridge"},     {intel, 6, 0xb7, 0xba, "raptorlake"},
+    {intel, 6, 0xbd, 0xbd, "lunarlake"},      {intel, 6, 0xbf, 0xbf, "raptorlake"},
+    {intel, 6, 0xc5, 0xc5, "arrowlake"},      {intel, 6, 0xc6, 0xc6, "arrowlake-s"},
+    {intel, 6, 0xcf, 0xcf, "emeraldrapids"},  {intel, 6, 0xdd, 0xdd, "clearwaterforest"},
+    {amd, 0x17, 0x00, 0x2f, "znver1"},        {amd, 0x17, 0x30, 0xff, "znver2"},
+    {amd, 0x19, 0x10, 0x1f, "znver4"},        {amd, 0x19, 0x00, 0x5f, "znver3"},
+    {amd, 0x19, 0x60, 0xff, "znver4"},        {amd, 0x1a, 0x00, 0x4f, "znver5"},
+    {amd, 0x1a, 0x60, 0x77, "znver5"},
 });
 
 /// From "GenuineIntel,6,85,4": vendor, family, model and stepping.

@@ -84,7 +84,9 @@ void RoundSorter::add(std::uint64_t time_ns, Bytes record) {
   held_.push_back({time_ns, {record.begin(), record.end()}});
   newest_ns_ = std::max(newest_ns_, time_ns);
   held_bytes_ += sizeof(Held) + record.size();
-  if (held_bytes_ > most_held_bytes) finish();
+  if (held_bytes_ <= most_held_bytes) return;
+  has_overflowed_ = true;
+  finish();
 }
 
 void RoundSorter::end_round() {

@@ -35,6 +35,8 @@ class RoundSorter {
   void add(std::uint64_t time_ns, Bytes record);
   void end_round();
   void finish() { release_until(newest_ns_); }
+  /// It had to pass records on early, for want of memory.
+  bool has_overflowed() const { return has_overflowed_; }
 
  private:
   struct Held {
@@ -47,6 +49,7 @@ class RoundSorter {
   std::function<void(Bytes)> take_;
   std::vector<Held> held_;
   std::size_t held_bytes_ = 0;
+  bool has_overflowed_ = false;
   std::uint64_t newest_ns_ = 0;
   std::uint64_t newest_of_last_round_ns_ = 0;
 };

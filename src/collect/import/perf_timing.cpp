@@ -16,10 +16,29 @@ bool is_clock(const PerfEvent& event) {
          (event.config == PERF_COUNT_SW_CPU_CLOCK || event.config == PERF_COUNT_SW_TASK_CLOCK);
 }
 
-/// A CPU with two kinds of core has two such events, told apart by the upper half of their configuration.
+/// "cpu_core" of "cpu_core/cycles/u"; empty for "cycles:u".
+std::string_view unit_of(const PerfEvent& event) {
+  const std::size_t slash = event.name.find('/');
+  return std::string_view(event.name).substr(0, slash == std::string::npos ? 0 : slash);
+}
+
 bool is_cycles(const PerfEvent& event) {
-  return event.type == PERF_TYPE_HARDWARE &&
-         static_cast<std::uint32_t>(event.config) == PERF_COUNT_HW_CPU_CYCLES;
+  constexpr std::uint64_t ibs_counts_operations = 1U << 19;
+  if (event.type == PERF_TYPE_HARDWARE) {
+    const auto which = static_cast<std::uint32_t>(event.config);
+    return which == PERF_COUNT_HW_CPU_CYCLES || which == PERF_COUNT_HW_REF_CPU_CYCLES;
+  }
+  const std::string_view unit = unit_of(event);
+  if (unit == "ibs_op") return (event.config & ibs_counts_operations) == 0;
+  std::string_view name = std::string_view(event.name).substr(unit.empty() ? 0 : unit.size() + 1);
+  name = name.substr(0, name.find_first_of(",/:"));
+  return name == "cycles" || name == "cpu-cycles" || name == "cpu_cycles" || name == "ref-cycles";
+}
+
+/// A CPU with several kinds of core has an event for each. 0 for an event of all cores.
+std::uint64_t kind_of_core(const PerfEvent& event) {
+  if (event.type == PERF_TYPE_HARDWARE) return event.config >> 32;
+  return unit_of(event).starts_with("cpu_") || unit_of(event).starts_with("armv") ? event.type : 0;
 }
 
 struct EventSamples {
@@ -59,7 +78,10 @@ std::vector<std::size_t> time_events(const std::vector<PerfEvent>& events,
   for (std::size_t i = 0; i < events.size(); ++i) {
     if (samples[i].count == 0) continue;
     if (is_clock(events[i])) return {i};
-    const auto same_cores = [&](std::size_t other) { return events[other].config == events[i].config; };
+    const auto same_cores = [&](std::size_t other) {
+      const std::uint64_t kind = kind_of_core(events[i]);
+      return kind == 0 || kind_of_core(events[other]) == 0 || kind_of_core(events[other]) == kind;
+    };
     if (is_cycles(events[i]) && std::ranges::none_of(cycles, same_cores)) cycles.push_back(i);
   }
   return cycles;

@@ -85,6 +85,14 @@ TEST_F(PerfData, TheClockGivesTimeAndOtherEventsKeepTheirCounts) {
   EXPECT_EQ(std::pair(+samples_[1].metric, samples_[1].weight), std::pair(1, std::uint64_t{777}));
 }
 
+TEST_F(PerfData, TwoMeasuresOfTheSameCyclesGiveTimeOnce) {
+  add_event(1, PERF_TYPE_HARDWARE, PERF_COUNT_HW_REF_CPU_CYCLES);
+  add_event(2, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+  for (std::uint64_t i = 1; i <= 10; ++i) add_sample(1 + i % 2, i * ms, 2'000'000);
+  const experiment::Recording recording = import();
+  EXPECT_EQ(std::ranges::count_if(samples_, [&](const auto& one) { return recording.is_cpu_time(one); }), 5);
+}
+
 TEST_F(PerfData, CutShortGivesWhatIsThereAsIncomplete) {
   add_event(1, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_TASK_CLOCK);
   for (std::uint64_t i = 1; i <= 3; ++i) add_sample(1, i * ms, ms);
