@@ -47,6 +47,7 @@ def test_says_that_a_cleared_environment_lost_the_timer(work):
     report, _ = record(work, ["env", "-i", program, 1.2], "--sampler", "timer")
     cause = f"{program.name} has no samples: it was started without the environment"
     assert any(cause in warning for warning in report["warnings"])
+    assert not any("sampling period" in warning for warning in report["warnings"])
 
 
 @with_each_sampler

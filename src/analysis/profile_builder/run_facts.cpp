@@ -14,6 +14,12 @@ namespace {
 /// A module with less of the time is not worth a warning.
 constexpr double notable_coverage_pct = 1;
 
+/// A thread can lose the period that it ends in, and one more if it changed CPUs.
+bool short_threads_explain(double gap_s, const Run& run, std::uint32_t threads) {
+  const double hz = run.sampling_hz > 0 ? run.sampling_hz : run.header.requested_hz;
+  return 2.0 * threads >= gap_s * hz;
+}
+
 void warn_of_gap(std::vector<std::string>& warnings, const Profile& profile, const RecordingIndex& index,
                  const SampleSums& sums) {
   const Run& run = present(profile.run);
@@ -28,9 +34,14 @@ void warn_of_gap(std::vector<std::string>& warnings, const Profile& profile, con
 
   const double gap_s = sums.sites[RecordingIndex::unsampled_site].seconds();
   if (gap_s > 0) {
-    const std::string reason = causes.empty() ? "threads or processes that live for less than a sampling "
-                                                "period get none. A higher --hz sees more of them"
-                                              : join(causes, ", and ") + ". A lower --hz avoids that";
+    std::string reason = "its cause is not known, unless another warning names it";
+    if (!causes.empty()) {
+      reason = join(causes, ", and ") + ". A lower --hz avoids that";
+    } else if (short_threads_explain(gap_s, run, index.thread_count)) {
+      reason =
+          "threads or processes that live for less than a sampling period get none. A higher --hz sees more "
+          "of them";
+    }
     warnings.push_back(
         fmt::format("{:.2f} s of CPU time ({:.1f}%) has no samples, and is listed as [not sampled]: {}.",
                     gap_s, 100 * gap_s / run.cpu_time_s, reason));
