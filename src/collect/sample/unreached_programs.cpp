@@ -10,7 +10,6 @@
 #include "collect/launch/environment.h"
 #include "collect/launch/proc.h"
 #include "collect/sample/process_maps.h"
-#include "support/files.h"
 
 namespace loopglass::sample {
 namespace {
@@ -28,8 +27,7 @@ bool lacks_segment(std::uint32_t pid, int segment_id) {
 }
 
 std::string_view cause_in(std::uint32_t pid) {
-  const launch::Environment environment =
-      launch::parse_environment(try_read_file(fmt::format("/proc/{}/environ", pid)).value_or(""));
+  const launch::Environment environment = launch::environment_of(pid).value_or(launch::Environment());
   if (!environment.contains(agent::timer::channel_variable) || !environment.contains("LD_PRELOAD"))
     return "it was started without the environment that loads the timer. Pass LD_PRELOAD and LOOPGLASS_TIMER "
            "on";
