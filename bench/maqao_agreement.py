@@ -2,7 +2,7 @@
 
 Usage: maqao_agreement.py FOLDER [--verbose]
 
-Every static_data/cqa folder under FOLDER is read. Each single-path loop is assembled again from the listing in its
+Every cqa folder under FOLDER is read. Each single-path loop is assembled again from the listing in its
 *_text.lua, analyzed, and compared with its *_cqa.csv. Those files do not name the CPU, so each experiment is taken to
 have the vector width that fits it best.
 """
@@ -104,7 +104,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--verbose", action="store_true", help="list the loops that differ")
     arguments = parser.parse_args()
-    tables = sorted(arguments.folder.glob("**/static_data/cqa/*_cqa.csv"))
+    tables = sorted(arguments.folder.glob("**/cqa/*_cqa.csv"))
     loops = [loop for loop in map(read_loop, tables) if loop]
     if not loops:
         raise SystemExit(f"{arguments.folder} holds no ONE View experiment with a single-path loop.")

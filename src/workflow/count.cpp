@@ -70,6 +70,7 @@ class Counting {
     second_.cpu_ns = cpu_ns;
     second_.counter_updates = counter_updates(plan_, dump);
     second_.counting_processes = dump.header.processes_counting;
+    second_.unpatched_modules = find_unpatched_modules(plan_, dump);
     experiment::Counts counts = solve_counts(plan_, dump);
     check_same_work(first_, second_, plan_, counts);
     if (const std::string reason = reason_for_no_counts(counts); !reason.empty()) {

@@ -49,7 +49,8 @@ std::vector<count::Target> choose_count_targets(const experiment::Experiment& ex
   std::vector<count::Target> targets;
   for (const profile::HotFunction& hot : profile::hot_functions(experiment, counted_share)) {
     auto target = std::ranges::find(targets, hot.module.key, &count::Target::module_key);
-    if (target == targets.end()) target = targets.insert(target, {hot.module.key});
+    if (target == targets.end())
+      target = targets.insert(target, {.module_key = hot.module.key, .path = hot.module.path});
     const std::string refusal(reason_to_leave_out(hot.module, hot.category));
     if (refusal.empty() && !target->elf) target->elf = open_module(experiment, hot.module);
     target->functions.push_back({hot.entry, refusal});

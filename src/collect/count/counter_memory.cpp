@@ -1,10 +1,12 @@
 #include "collect/count/counter_memory.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <functional>
+#include <string>
 
 #include "support/error.h"
 #include "support/files.h"
@@ -32,6 +34,9 @@ std::uint64_t slab_capacity(const layout::SharedHeader& shared) {
                                  (limit.rlim_cur - shared.slabs_offset) / shared.slab_bytes);
 }
 
+/// The highest number under the usual limit: a higher one would make the kernel's table of descriptors grow.
+int high_descriptor_number() { return static_cast<int>(std::min(::sysconf(_SC_OPEN_MAX), 1024L)) - 1; }
+
 }  // namespace
 
 CounterMemory::CounterMemory(const Plan& plan)
@@ -49,11 +54,14 @@ CounterMemory::CounterMemory(const Plan& plan)
   if (!write_all(file_.get(), header.bytes()) || !write_all(file_.get(), reader.take(reader.remaining())) ||
       ::ftruncate(file_.get(), bytes) != 0)
     fail_with_errno("Cannot make memory for the counters");
+  if (layout_.modules.count > 0)
+    inheritable_ = Descriptor(::fcntl(file_.get(), F_DUPFD, high_descriptor_number()));
 }
 
 void CounterMemory::attach_to(launch::Environment& environment) const {
   if (layout_.modules.count == 0) return;
   environment[layout::path_variable] = launch::path_for_children(file_);
+  if (inheritable_) environment[layout::descriptor_variable] = std::to_string(inheritable_.get());
   agent_.preload_in(environment);
 }
 

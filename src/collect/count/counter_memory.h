@@ -34,6 +34,7 @@ class CounterMemory {
 
   launch::AgentLibrary agent_{"counter"};
   Descriptor file_;
+  Descriptor inheritable_;               // The same file, under a number that is out of the program's way.
   agent::counter::SharedHeader layout_;  // As we wrote it: the program could overwrite its own.
   CounterId counter_count_;
 };

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "code/binary/module.h"
@@ -22,13 +21,15 @@ struct Instrumented {
   AddressRange reach;              // Of the image's references, and of the patches.
 };
 
+/// What a program may do that rules out counting any of it.
+enum class Conflict : std::uint8_t { none, uses_slab_register, installs_seccomp_filter };
+
 /// All that planning needs of one architecture. Its counterpart in the agent is agent/counter/architecture.h.
 class Instrumenter {
  public:
   virtual ~Instrumenter() = default;
 
-  /// Why nothing can be counted in a program that loads this module, as a sentence; or empty.
-  virtual std::string conflict_in(const binary::Module& module, const LoadLayout& layout) const = 0;
+  virtual Conflict conflict_in(const binary::Module& module, const LoadLayout& layout) const = 0;
 
   /// Gives each of `functions` its refusal, or its arcs with counters numbered from `next` on. Throws Error
   /// if none of the module can be counted.

@@ -3,7 +3,9 @@
 #include <cstring>
 
 #include "collect/count/instrumenter.h"
+#include "collect/count/runtimes.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace loopglass::count {
 namespace {
@@ -45,9 +47,15 @@ std::optional<layout::ModulePlan> plan_module(const Target& target, std::span<Fu
     fail(
         "Its program is linked statically, so the counting agent cannot be loaded. Link it without -static.");
   const binary::ElfFile file(module.path());
+  check_code_can_move(file);
   const LoadLayout loaded = read_load_layout(file);
-  if (const std::string conflict = instrumenter->conflict_in(module, loaded); !conflict.empty())
-    throw ProgramRefusal(conflict);
+  const Conflict conflict = instrumenter->conflict_in(module, loaded);
+  if (conflict == Conflict::uses_slab_register)
+    throw ProgramRefusal("The program uses the %gs segment, which counting needs.");
+  if (conflict == Conflict::installs_seccomp_filter || imports_seccomp_library(file))
+    throw ProgramRefusal(
+        "The program can restrict its own system calls with seccomp, and might then be killed for those that "
+        "counting makes.");
 
   const Instrumented made = instrumenter->instrument(module, loaded, functions, next);
   if (made.code.empty()) return std::nullopt;
@@ -55,14 +63,17 @@ std::optional<layout::ModulePlan> plan_module(const Target& target, std::span<Fu
   code.reserve(made.code.size());
   for (const AddressRange& range : made.code)
     code.push_back({range.begin.value, shared.add(module.bytes_at(range.begin).first(range.size()))});
-  return layout::ModulePlan{.dynamic_address = loaded.dynamic_section.value,
-                            .lowest_address = made.reach.begin.value,
-                            .highest_address = made.reach.end.value,
-                            .head = {loaded.head.address.value, shared.add(loaded.head.bytes)},
-                            .code = shared.add(code),
-                            .image = shared.add(made.image),
-                            .fixups = shared.add(made.fixups),
-                            .patches = shared.add(made.patches)};
+  const Bytes head = loaded.head.bytes;
+  return layout::ModulePlan{
+      .dynamic_address = loaded.dynamic_section.value,
+      .lowest_address = made.reach.begin.value,
+      .highest_address = made.reach.end.value,
+      .head = {loaded.head.address.value, head.size(), layout::hash_of(head.data(), head.size())},
+      .file_name = shared.add(file_name(target.path)),
+      .code = shared.add(code),
+      .image = shared.add(made.image),
+      .fixups = shared.add(made.fixups),
+      .patches = shared.add(made.patches)};
 }
 
 /// Appends the target's functions, and returns those that are not refused yet.

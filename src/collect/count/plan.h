@@ -42,8 +42,8 @@ struct Plan {
   std::string shared_memory;  // For the agent: agent/counter/shared_memory.h, up to the slabs.
 };
 
-/// `launchers` are the paths of executables whose processes are not counted. What cannot be counted safely
-/// gets a refusal.
+/// `targets` come hottest first. `launchers` are the paths of executables whose processes are not counted.
+/// What cannot be counted safely gets a refusal.
 Plan make_plan(std::span<const Target> targets, std::span<const std::string> launchers);
 
 std::string encode_plan(const Plan& plan);

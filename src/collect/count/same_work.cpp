@@ -31,6 +31,7 @@ struct Evidence {
   bool shows_unrun_code() const {
     return unrun_samples >= significant_samples && unrun_samples > tolerated_unrun_share * samples;
   }
+  bool is_mostly_unrun() const { return shows_unrun_code() && unrun_samples > samples / 2; }
 };
 
 void add_evidence(const FirstRun& first, const FunctionPlan& plan, const experiment::FunctionCounts& counts,
@@ -75,15 +76,10 @@ std::string describe_times(const FirstRun& first, const SecondRun& second) {
 
 /// The end of "The counting run ..."; empty if nothing shows that all the counts would mislead.
 std::string proof_of_other_work(const FirstRun& first, const SecondRun& second, const Evidence& counted) {
-  if (!first.complete) return "was whole, while the recording is cut short or lacks a rank";
   if (first.world_size && second.world_size && first.world_size != second.world_size)
     return fmt::format("had {} where the sampled run had {}", counted_noun(*second.world_size, "rank"),
                        *first.world_size);
-  if (counted.unrun_samples > counted.samples / 2 && counted.shows_unrun_code())
-    return "never ran most of the sampled code, as when the program has been rebuilt";
-  if (second.counting_processes < counted.processes.size() && second.counting_processes > 0)
-    return fmt::format("ran the hot code in {} of the {} processes that had run it",
-                       second.counting_processes, counted.processes.size());
+  if (counted.is_mostly_unrun()) return "never ran most of the sampled code";
   const TimeFactors time = compare_times(first, second, counted);
   if (time.shorter > misleading_time_factor || (time.longer > misleading_time_factor && !first.may_spin))
     return describe_times(first, second);
@@ -91,6 +87,41 @@ std::string proof_of_other_work(const FirstRun& first, const SecondRun& second, 
   if (counted.shows_unrun_code()) return "had another command, and never ran some of the sampled code";
   if (std::max(time.shorter, time.longer) > misleading_time_factor_of_other_command)
     return "had another command, and " + describe_times(first, second);
+  return {};
+}
+
+/// That of the module with the most samples. Empty if every sampled module was patched.
+std::string reason_for_unpatched_code(const FirstRun& first, const SecondRun& second) {
+  std::string reason;
+  std::uint64_t most_samples = 0;
+  for (const auto& [key, why] : second.unpatched_modules) {
+    const auto module = first.addresses.find(key);
+    if (module == first.addresses.end()) continue;
+    std::uint64_t samples = 0;
+    for (const auto& [offset, address] : module->second) samples += address.samples;
+    if (samples > most_samples) reason = why;
+    most_samples = std::max(most_samples, samples);
+  }
+  return reason;
+}
+
+/// Whole sentences; empty if nothing shows that all the counts would mislead.
+std::string reason_to_leave_all_out(const FirstRun& first, const SecondRun& second, const Evidence& counted) {
+  if (!first.complete)
+    return "The recording is cut short or lacks a rank, so it holds less work than the counting run.";
+  const bool lacks_processes =
+      second.counting_processes < counted.processes.size() && second.counting_processes > 0;
+  if (counted.is_mostly_unrun() || lacks_processes)
+    if (std::string reason = reason_for_unpatched_code(first, second); !reason.empty()) return reason;
+  if (const std::string proof = proof_of_other_work(first, second, counted); !proof.empty())
+    return fmt::format(
+        "The counting run did other work than the sampled run: it {}. Record and count the same work.",
+        proof);
+  if (lacks_processes)
+    return fmt::format(
+        "The hot code was counted in {} of the {} processes that had run it. It is not known whether the "
+        "program did other work, or the counting agent could not be loaded into the rest.",
+        second.counting_processes, counted.processes.size());
   return {};
 }
 
@@ -128,14 +159,17 @@ void check_same_work(const FirstRun& first, const SecondRun& second, const Plan&
   for (std::size_t i = 0; i < plan.functions.size(); ++i)
     add_evidence(first, plan.functions[i], counts.functions[i], counted);
 
-  if (const std::string proof = proof_of_other_work(first, second, counted); !proof.empty()) {
-    counts.notes.push_back(
-        fmt::format("The counting run did other work than the sampled run: it {}. Its counts "
-                    "are left out. Record and count the same work.",
-                    proof));
-    for (experiment::FunctionCounts& function : counts.functions)
-      withhold(function, "The counting run did other work than the sampled run.");
+  if (const std::string reason = reason_to_leave_all_out(first, second, counted); !reason.empty()) {
+    counts.notes.push_back("The counts are left out. " + reason);
+    for (experiment::FunctionCounts& function : counts.functions) withhold(function, reason);
     return;
+  }
+  counted = {};
+  for (std::size_t i = 0; i < plan.functions.size(); ++i) {
+    const auto unpatched = second.unpatched_modules.find(plan.functions[i].module_key);
+    if (unpatched != second.unpatched_modules.end() && first.addresses.contains(unpatched->first))
+      withhold(counts.functions[i], unpatched->second);
+    add_evidence(first, plan.functions[i], counts.functions[i], counted);
   }
   for (const std::string& sign : signs_of_other_work(first, second, counted))
     counts.notes.push_back(

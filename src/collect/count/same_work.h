@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +19,7 @@ struct SecondRun {
   std::uint64_t cpu_ns = 0;
   std::uint64_t counter_updates = 0;
   std::uint32_t counting_processes = 0;
+  std::map<std::string, std::string> unpatched_modules;  // From find_unpatched_modules().
 };
 
 /// Whether the commands agree, but for the program's folder, and for a launcher that only one of them holds.

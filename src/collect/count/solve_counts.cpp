@@ -8,13 +8,15 @@ namespace {
 
 using agent::counter::Failure;
 
-constexpr std::array<std::pair<Failure, std::string_view>, 6> failure_reasons = {{
+constexpr std::array<std::pair<Failure, std::string_view>, 7> failure_reasons = {{
     {Failure::slab_register_in_use, "The %gs segment, which counting needs, is in use or cannot be set."},
     {Failure::early_threads, "A library started threads before the counting agent could start."},
-    {Failure::old_kernel, "The kernel lacks MADV_WIPEONFORK. Counting needs Linux 4.14 or later."},
+    {Failure::no_wipe_on_fork, "The kernel refuses MADV_WIPEONFORK. Counting needs Linux 4.14 or later."},
+    {Failure::no_memory, "The kernel refused memory for the counters. See whether `ulimit -v` is set."},
     {Failure::out_of_slabs, "The program had more threads and processes than there was room to count."},
     {Failure::no_memory_nearby,
-     "No memory was free within 2 GB of all the code and data that its module uses."},
+     "No memory was free within 2 GB of all the code and data that its module uses, apart from the room that "
+     "the heap needs."},
     {Failure::code_not_writable, "The system's security policy forbids changing the code of its module."},
 }};
 
@@ -27,7 +29,9 @@ std::string_view reason_for(Failure failure) {
 std::string_view reason_to_doubt(const FunctionPlan& plan, const CounterDump& dump) {
   if (!plan.refusal.empty()) return plan.refusal;
   if (dump.header.processes_started == 0)
-    return "The counting agent was not loaded: the program is set-uid, or something clears LD_PRELOAD.";
+    return "The counting agent was not loaded, or could not reach its counters. The cause is not known: it "
+           "happens when a program is set-uid, when something clears LD_PRELOAD, and under a low `ulimit "
+           "-v`.";
   if (dump.header.failure != Failure::none) return reason_for(dump.header.failure);
   if (dump.counters[plan.unplanned_entries] != 0)
     return "Control came into it by a way that the plan had not found.";
@@ -53,6 +57,18 @@ experiment::FunctionCounts solve_function(const FunctionPlan& plan, const Counte
   return counts;
 }
 
+std::string_view reason_for_no_patch(const agent::counter::ModulePlan& module, const CounterDump& dump) {
+  if (module.saw_other_build)
+    return "The counting run loaded another build of the code: it has been rebuilt or replaced. Record "
+           "again.";
+  if (dump.header.misses_late_libraries)
+    return "The counting agent never saw the code loaded. This system's loader cannot be watched, so "
+           "libraries from dlopen are not counted.";
+  return "The counting agent never saw the code loaded, and the cause is not known. Either the program did "
+         "not load it this time, or it ran where the agent cannot follow: in a container or chroot that does "
+         "not show loopglass's folder, with LD_PRELOAD cleared, or from dlmopen.";
+}
+
 }  // namespace
 
 experiment::Counts solve_counts(const Plan& plan, const CounterDump& dump) {
@@ -60,6 +76,14 @@ experiment::Counts solve_counts(const Plan& plan, const CounterDump& dump) {
   for (const FunctionPlan& function : plan.functions)
     counts.functions.push_back(solve_function(function, dump));
   return counts;
+}
+
+std::map<std::string, std::string> find_unpatched_modules(const Plan& plan, const CounterDump& dump) {
+  std::map<std::string, std::string> reasons;
+  for (const FunctionPlan& function : plan.functions)
+    if (reason_to_doubt(function, dump).empty() && dump.modules[function.module].times_patched == 0)
+      reasons[function.module_key] = reason_for_no_patch(dump.modules[function.module], dump);
+  return reasons;
 }
 
 std::uint64_t counter_updates(const Plan& plan, const CounterDump& dump) {

@@ -22,6 +22,7 @@ struct Target {
   std::string module_key;
   std::shared_ptr<const binary::Module> elf;  // May be null if every function has a refusal.
   std::vector<TargetFunction> functions;
+  std::string path;  // Where the module was when it was recorded.
 };
 
 }  // namespace loopglass::count

@@ -1,8 +1,13 @@
 // Counts are exact over threads, processes, signals and libraries, or else absent with the reason.
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
+#include "code/binary/module.h"
+#include "collect/count/load_layout.h"
 #include "counted_run.h"
 #include "support/architecture.h"
+#include "support/files.h"
 
 namespace loopglass::testing {
 namespace {
@@ -193,6 +198,103 @@ TEST_F(Agent, RefusesAFunctionThatCatchesWhatASignalHandlerThrows) {
 TEST_F(Agent, RefusesAProgramThatSetsGs) {
   const CountedRun counted = run("int main(void) { syscall(SYS_arch_prctl, 0x1001, 0); work(5); }");
   EXPECT_THAT(counted.functions.at("work").refusal, HasSubstr("%gs"));
+}
+
+TEST_F(Agent, StartsBeforeALibraryThatIsInitializedFirstStartsAThread) {
+  const auto library = build(R"source(
+    pthread_t pool;
+    void* serve(void* unused) { work(700); return unused; }
+    __attribute__((constructor)) void start(void) { pthread_create(&pool, 0, serve, 0); })source",
+                             "-shared -fPIC -Wl,-z,initfirst");
+  const auto program = scratch.build("gcc -pthread", "host.c", R"source(
+    #include <pthread.h>
+    extern pthread_t pool;
+    int main(void) { return pthread_join(pool, 0); })source",
+                                     library.string());
+  EXPECT_EQ(run_counted(scratch, library, program).most_executions("work"), 700);
+}
+
+TEST_F(Agent, StartsInAProgramThatCopiesTheLoadersVariables) {
+  const CountedRun counted =
+      run("extern void* __libc_stack_end; int main(void) { work(5); return !__libc_stack_end; }");
+  EXPECT_EQ(counted.most_executions("work"), 5);
+}
+
+TEST_F(Agent, WatchesALoaderWhoseHookEndsInRepRet) {
+  const auto library = build("", "-shared -fPIC");
+  const auto program = scratch.build("gcc", "host.c", R"source(
+    #include <dlfcn.h>
+    int main(int, char** argv) { ((void (*)(int))dlsym(dlopen(argv[1], RTLD_NOW), "work"))(1000); })source");
+  const std::filesystem::path system_loader = "/lib64/ld-linux-x86-64.so.2";
+  const binary::Module module(system_loader);
+  const auto hook = std::ranges::find(module.functions(), "_dl_debug_state", &binary::Function::symbol);
+  ASSERT_NE(hook, module.functions().end());
+  std::string bytes = read_file(system_loader);
+  bytes.replace(count::read_load_layout(binary::ElfFile(system_loader)).offset_of_code(hook->entry).value, 6,
+                "\xF3\xC3\x90\x90\x90\x90");
+  const auto loader = scratch.write("ld.so", bytes);
+  permissions(loader, std::filesystem::perms::owner_all);
+  const std::string command = loader.string() + " " + program.string() + " " + library.string();
+  EXPECT_EQ(run_counted(scratch, library, command).most_executions("work"), 1000);
+}
+
+TEST_F(Agent, CountsWhereLoopglassCannotBeSeenInProc) {
+  const auto program = build("int main(void) { work(5); }");
+  EXPECT_EQ(run_counted(scratch, program, "LOOPGLASS_COUNTERS=/proc/0/fd/3 " + program.string())
+                .most_executions("work"),
+            5);
+}
+
+TEST_F(Agent, LeavesTheProgramTheDescriptorsOfAPlainRun) {
+  const auto program = build("int main(void) { return system(\"ls /proc/self/fd\"); }");
+  const std::string plain = scratch.shell(program);
+  EXPECT_EQ(run_counted(scratch, program, program).output, plain);
+}
+
+TEST_F(Agent, LeavesRoomForTheHeapOfAProgramAtAFixedAddress) {
+  const CountedRun counted = run(R"source(
+    int main(void) {
+      int steps = 0;
+      while (steps < 30 && sbrk(100 << 20) != (void*)-1) ++steps;
+      work(5);
+      printf("%d", steps);
+    })source",
+                                 "-no-pie");
+  EXPECT_EQ(counted.output, "30");
+  EXPECT_EQ(counted.most_executions("work"), 5);
+}
+
+TEST_F(Agent, CountsAProgramWithGigabytesOfStaticData) {
+  const CountedRun counted =
+      run("char huge[2200000000]; int main(void) { work(5 + huge[9]); }", "-mcmodel=medium -fno-pie -no-pie");
+  EXPECT_EQ(counted.most_executions("work"), 5);
+}
+
+TEST_F(Agent, RefusesAProgramThatCanInstallASeccompFilter) {
+  for (const std::string request :
+       {"prctl(22, 1)", "syscall(SYS_prctl, 22, 1)", "syscall(SYS_seccomp, 0, 0, 0)"}) {
+    const CountedRun counted =
+        run("#include <sys/prctl.h>\nint main(int n, char** v) { if (n > 1) " + request + "; work(5); }");
+    EXPECT_THAT(counted.functions.at("work").refusal, HasSubstr("seccomp")) << request;
+  }
+}
+
+TEST_F(Agent, MakesNoSystemCallInASandboxThatThePlanCouldNotSee) {
+  const auto library = build("", "-shared -fPIC");
+  const auto program = scratch.build("gcc -Wl,-z,now", "host.c", R"source(
+    #include <sys/syscall.h>
+    #include <unistd.h>
+    void work(int);
+    int main(void) { syscall(SYS_prctl, 22, 1); work(5); syscall(SYS_exit, 0); })source",
+                                     library.string());
+  EXPECT_EQ(run_counted(scratch, library, program).most_executions("work"), 5);
+}
+
+TEST_F(Agent, RefusesAModuleWithGosRuntime) {
+  const CountedRun counted = run(R"source(
+    __attribute__((used, section(".go.buildinfo"))) char mark[] = "Go";
+    int main(void) { work(5); })source");
+  EXPECT_THAT(counted.functions.at("work").refusal, HasSubstr("Go code"));
 }
 
 TEST_F(Agent, RefusesAStaticProgram) {

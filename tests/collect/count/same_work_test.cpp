@@ -83,6 +83,23 @@ TEST_F(SameWork, AProcessThatDidNotCountVoidsTheCounts) {
   EXPECT_THAT(counts.notes, ElementsAre(HasSubstr("1 of the 2 processes")));
 }
 
+TEST_F(SameWork, CodeThatWasNeverPatchedIsNotTakenForOtherWork) {
+  for (experiment::FunctionCounts& function : counts.functions) function.blocks[0].executions = 0;
+  second.unpatched_modules["key"] = "The true cause.";
+  EXPECT_THAT(check(), ElementsAre(false, false));
+  EXPECT_THAT(counts.notes, ElementsAre("The counts are left out. The true cause."));
+}
+
+TEST_F(SameWork, ASmallLibraryThatWasNeverPatchedLosesOnlyItsOwnCounts) {
+  first.addresses["plugin"].insert(first.addresses["key"].extract(FileOffset{0x204}));
+  plan.functions[1].module_key = "plugin";
+  counts.functions[1].blocks[0].executions = 0;
+  second.unpatched_modules["plugin"] = "The true cause.";
+  EXPECT_THAT(check(), ElementsAre(true, false));
+  EXPECT_EQ(counts.functions[1].refusal, "The true cause.");
+  EXPECT_THAT(counts.notes, IsEmpty());
+}
+
 TEST_F(SameWork, ALauncherMayStandOnEitherSide) {
   second.command = {"mpirun", "-np", "2", "./app", "100"};
   EXPECT_FALSE(has_same_command(first, second));

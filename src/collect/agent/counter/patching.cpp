@@ -15,6 +15,9 @@ struct MappedImage {
 
 SharedHeader* shared_header = nullptr;
 MappedImage* mapped_images = nullptr;  // By module.
+const char* executable = nullptr;
+bool executable_is_patched = false;
+std::uint64_t modules_examined = 0;  // They are the first of the loader's list.
 
 std::uint64_t page_of(std::uint64_t address) { return address & -page_bytes; }
 
@@ -28,27 +31,57 @@ bool holds_excerpt(std::uint64_t bias, const Excerpt& excerpt) {
   return holds(pointer_to<std::uint8_t>(bias + excerpt.address), items_of(*shared_header, excerpt.bytes));
 }
 
-/// False as well once the module is patched. Each test makes the next one safe.
-bool is_untouched_copy(const link_map& loaded, const ModulePlan& plan) {
+/// Reads a loaded module's head once, however many plans have theirs at the same address.
+class HeadReader {
+ public:
+  explicit HeadReader(std::uint64_t bias) : bias_(bias) {}
+
+  bool matches(const Head& head) {
+    if (head.address != read_.address || head.size != read_.size) {
+      const std::uint64_t start = bias_ + head.address;
+      const bool is_mapped = system_call(SYS_msync, page_of(start), 1, MS_ASYNC) == 0;
+      read_ = {head.address, head.size, is_mapped ? hash_of(pointer_to<std::uint8_t>(start), head.size) : 0};
+    }
+    return read_.hash == head.hash;
+  }
+
+ private:
+  std::uint64_t bias_;
+  Head read_;
+};
+
+/// Each test makes the next one safe.
+bool is_planned_build(const link_map& loaded, HeadReader& head, const ModulePlan& plan) {
   const std::uint64_t bias = loaded.l_addr;
   if (reinterpret_cast<std::uint64_t>(loaded.l_ld) != bias + plan.dynamic_address) return false;
-  const bool head_is_mapped = system_call(SYS_msync, page_of(bias + plan.head.address), 1, MS_ASYNC) == 0;
-  if (!head_is_mapped || !holds_excerpt(bias, plan.head)) return false;
+  if (!head.matches(plan.head)) return false;
   for (const Excerpt& excerpt : items_of(*shared_header, plan.code))
     if (!holds_excerpt(bias, excerpt)) return false;
   return true;
 }
 
-/// Tries below the module first, since the heap grows upwards from an executable.
-std::uint64_t map_within_reach(std::uint64_t lowest, std::uint64_t highest, std::uint64_t bytes) {
+/// The heap grows upwards from the program break, and would stop at an image.
+bool is_in_way_of_heap(std::uint64_t address) {
+  const std::uint64_t program_break = system_call(SYS_brk, 0);
+  return address >= page_of(program_break) && within_reach(program_break, address);
+}
+
+/// Tries below the module first, and then above it.
+std::uint64_t map_within_reach(std::uint64_t bias, const ModulePlan& plan) {
   constexpr std::uint64_t step_bytes = 32 << 20;
   constexpr int steps = 64;
+  constexpr std::uint64_t null_guard_bytes = 64 << 10;  // A use of a null pointer must still fault.
+  const std::uint64_t start = bias + plan.head.address;
+  const std::uint64_t bytes = plan.image.count;
   for (int attempt = 0; attempt < 2 * steps; ++attempt) {
     const std::uint64_t hint =
-        attempt < steps ? lowest - bytes - attempt * step_bytes : lowest + (2 * steps - attempt) * step_bytes;
+        attempt < steps ? start - bytes - attempt * step_bytes : start + (2 * steps - attempt) * step_bytes;
     const std::uint64_t address = map_private(bytes, page_of(hint));
     if (!address) continue;
-    if (within_reach(address, highest) && within_reach(address + bytes, lowest)) return address;
+    if (within_reach(address, bias + plan.highest_address) &&
+        within_reach(address + bytes, bias + plan.lowest_address) && address >= null_guard_bytes &&
+        !is_in_way_of_heap(address))
+      return address;
     system_call(SYS_munmap, address, bytes);
   }
   return 0;
@@ -56,8 +89,7 @@ std::uint64_t map_within_reach(std::uint64_t lowest, std::uint64_t highest, std:
 
 Failure map_image(std::uint64_t bias, const ModulePlan& plan, MappedImage& mapped) {
   if (mapped.image && mapped.bias == bias) return Failure::none;
-  const std::uint64_t image =
-      map_within_reach(bias + plan.lowest_address, bias + plan.highest_address, plan.image.count);
+  const std::uint64_t image = map_within_reach(bias, plan);
   if (!image) return Failure::no_memory_nearby;
   auto* next = pointer_to<volatile std::uint8_t>(image);  // Keeps the loop from becoming a call to memcpy.
   for (const std::uint8_t byte : items_of(*shared_header, plan.image)) *next++ = byte;
@@ -91,46 +123,71 @@ Failure patch_module(std::uint64_t bias, const ModulePlan& plan, MappedImage& ma
   return writable ? Failure::none : Failure::code_not_writable;
 }
 
+const char* file_name_of(const char* path) {
+  const char* name = path;
+  for (; *path; ++path)
+    if (*path == '/') name = path + 1;
+  return name;
+}
+
 void patch_if_planned(const link_map& loaded) {
-  MappedImage* mapped = mapped_images;
-  for (ModulePlan& plan : items_of(*shared_header, shared_header->modules)) {
-    // There is no second try: by then the module's code may be running.
-    if (plan.failure == Failure::none && is_untouched_copy(loaded, plan)) {
-      const Failure failure = patch_module(loaded.l_addr, plan, *mapped);
-      if (failure == Failure::none)
-        __atomic_add_fetch(&plan.times_patched, 1, __ATOMIC_RELAXED);
-      else
-        plan.failure = failure;
+  const bool is_executable = &loaded == _r_debug.r_map;
+  const char* name = file_name_of(is_executable ? executable : loaded.l_name);
+  HeadReader head(loaded.l_addr);
+  const std::span<ModulePlan> plans = items_of(*shared_header, shared_header->modules);
+  for (ModulePlan& plan : plans) {
+    if (!is_planned_build(loaded, head, plan)) {
+      if (*name && is_same_text(name, items_of(*shared_header, plan.file_name))) plan.saw_other_build = true;
+      continue;
     }
-    ++mapped;
+    const Failure failure = patch_module(loaded.l_addr, plan, mapped_images[&plan - plans.data()]);
+    if (failure != Failure::none) {
+      plan.failure = failure;
+      return;
+    }
+    __atomic_add_fetch(&plan.times_patched, 1, __ATOMIC_RELAXED);
+    executable_is_patched |= is_executable;
+    // Now, and not when counted code first runs: by then a sandbox may forbid the system calls. Not for
+    // every module, or each command of a long script would use up a slab.
+    if (is_executable || &plan == plans.data()) loopglass_claim_slab();
+    return;
   }
 }
 
-/// The loader calls this with its lock held, after it has mapped a library and before the constructors run.
+/// The loader calls this with its lock held, after it has mapped a library and before the constructors run,
+/// and again after it has removed any. It adds modules only to the end of its list.
 void patch_loaded_modules() {
-  for (const link_map* loaded = _r_debug.r_map; loaded; loaded = loaded->l_next) patch_if_planned(*loaded);
+  std::uint64_t count = 0;
+  for (const link_map* loaded = _r_debug.r_map; loaded; loaded = loaded->l_next)
+    if (++count > modules_examined) patch_if_planned(*loaded);
+  modules_examined = count;
 }
 
 /// The loader announces libraries by calling an empty function, on which debuggers set a breakpoint. Unlike a
 /// wrapper of dlopen, a jump there keeps the caller's RUNPATH; unlike LD_AUDIT, it keeps the TLS layout.
-void watch_loader() {
+bool watch_loader() {
   const std::uint64_t address = room_in_empty_function(_r_debug.r_brk);
   const std::uint64_t jump_bytes = size_of_branch(PatchKind::jump);
   const auto hook = reinterpret_cast<std::uint64_t>(patch_loaded_modules);
-  if (!address || !within_reach(address, hook)) return;
-  if (!set_writable(address, jump_bytes, true)) return;
+  if (!address || !within_reach(address, hook)) return false;
+  if (!set_writable(address, jump_bytes, true)) return false;
   write_branch(address, PatchKind::jump, hook);
   set_writable(address, jump_bytes, false);
+  return true;
 }
 
 }  // namespace
 
-void start_patching(SharedHeader& shared) {
+Failure start_patching(SharedHeader& shared, const char* executable_path) {
   shared_header = &shared;
+  executable = executable_path;
   mapped_images = pointer_to<MappedImage>(map_private(shared.modules.count * sizeof(MappedImage)));
-  if (!mapped_images) return;
+  if (!mapped_images) return Failure::no_memory;
   patch_loaded_modules();
-  watch_loader();
+  if (!watch_loader()) shared.misses_late_libraries = true;
+  return Failure::none;
 }
+
+bool is_users_program() { return executable_is_patched && mapped_images[0].image != 0; }
 
 }  // namespace loopglass::agent::counter

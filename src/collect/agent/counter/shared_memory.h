@@ -6,8 +6,10 @@
 // the tables that it points to, and then one slab of counters for each thread. Addresses are link addresses.
 namespace loopglass::agent::counter {
 
-/// Names the file that holds the shared memory.
+/// Two ways to the file that holds the shared memory. The path, under /proc, serves where a launcher closes
+/// descriptors. The inherited descriptor serves in a chroot, and in another PID or user namespace.
 inline constexpr char path_variable[] = "LOOPGLASS_COUNTERS";
+inline constexpr char descriptor_variable[] = "LOOPGLASS_COUNTERS_FD";
 inline constexpr std::uint64_t header_signature = 0x746E756F63676C01;
 inline constexpr std::uint64_t page_bytes = 4096;
 
@@ -30,7 +32,8 @@ enum class Failure : std::uint32_t {
   none,
   slab_register_in_use,
   early_threads,
-  old_kernel,
+  no_wipe_on_fork,
+  no_memory,
   out_of_slabs,
   no_memory_nearby,
   code_not_writable,
@@ -41,6 +44,20 @@ struct Excerpt {
   std::uint64_t address = 0;
   Table<std::uint8_t> bytes;
 };
+
+/// The start of a module's file, with its program headers and build id.
+struct Head {
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;
+  std::uint64_t hash = 0;
+};
+
+/// FNV-1a, since the agent can call no library.
+inline std::uint64_t hash_of(const std::uint8_t* bytes, std::uint64_t size) {
+  std::uint64_t hash = 0xCBF29CE484222325;
+  for (std::uint64_t i = 0; i < size; ++i) hash = (hash ^ bytes[i]) * 0x100000001B3;
+  return hash;
+}
 
 enum class PatchKind : std::uint8_t { short_jump, jump, call };
 
@@ -54,7 +71,8 @@ struct ModulePlan {
   std::uint64_t dynamic_address = 0;
   std::uint64_t lowest_address = 0;  // All that the image refers to lies between these two.
   std::uint64_t highest_address = 0;
-  Excerpt head;  // The start of the file, with its program headers and build id.
+  Head head;
+  Table<char> file_name;
   Table<Excerpt> code;
   Table<std::uint8_t> image;    // The copies of the functions, as if they were linked at address 0.
   Table<std::uint32_t> fixups;  // Offsets in the image of its references to the module.
@@ -62,12 +80,13 @@ struct ModulePlan {
 
   // Agents write these.
   std::uint32_t times_patched = 0;
+  bool saw_other_build = false;  // A module of this name was loaded, and was not this one.
   Failure failure = Failure::none;
 };
 
 struct SharedHeader {
   std::uint64_t signature = header_signature;
-  Table<ModulePlan> modules;
+  Table<ModulePlan> modules;     // The hottest first.
   Table<Table<char>> launchers;  // Paths of the executables in which the agent does nothing.
   std::uint64_t slabs_offset = 0;
   std::uint64_t slab_bytes = 0;
@@ -77,6 +96,7 @@ struct SharedHeader {
   std::uint64_t slabs_claimed = 0;
   std::uint32_t processes_started = 0;
   std::uint32_t processes_counting = 0;
+  bool misses_late_libraries = false;  // A loader could not be watched.
   Failure failure = Failure::none;
 };
 

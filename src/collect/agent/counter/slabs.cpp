@@ -23,19 +23,22 @@ SharedHeader* shared_header = nullptr;
 SlabHeader* unowned = nullptr;
 
 SlabHeader* map_private_slab() {
-  const std::uint64_t address = map_private(slab_offset + shared_header->slab_bytes);
-  if (!address || system_call(SYS_madvise, address, slab_offset, MADV_WIPEONFORK) < 0) return nullptr;
-  return pointer_to<SlabHeader>(address);
+  return pointer_to<SlabHeader>(map_private(slab_offset + shared_header->slab_bytes));
+}
+
+bool wipe_on_fork(SlabHeader* slab) {
+  return system_call(SYS_madvise, slab, slab_offset, MADV_WIPEONFORK) == 0;
 }
 
 /// Maps one of the shared memory's slabs a second time, behind its header. That takes no file descriptor.
-bool share_slab(SlabHeader* slab) {
+Failure share_slab(SlabHeader* slab) {
   SharedHeader& shared = *shared_header;
   const std::uint64_t index = __atomic_fetch_add(&shared.slabs_claimed, 1, __ATOMIC_RELAXED);
-  if (index >= shared.slab_capacity) return false;
+  if (index >= shared.slab_capacity) return Failure::out_of_slabs;
   const char* counters = reinterpret_cast<char*>(&shared) + shared.slabs_offset + index * shared.slab_bytes;
-  return system_call(SYS_mremap, counters, 0, shared.slab_bytes, MREMAP_MAYMOVE | MREMAP_FIXED,
-                     reinterpret_cast<char*>(slab) + slab_offset) > 0;
+  const long address = system_call(SYS_mremap, counters, 0, shared.slab_bytes, MREMAP_MAYMOVE | MREMAP_FIXED,
+                                   reinterpret_cast<char*>(slab) + slab_offset);
+  return address > 0 ? Failure::none : Failure::no_memory;
 }
 
 /// A thread pointer that is known already was that of a thread which has ended, so its slab is free.
@@ -45,7 +48,8 @@ SlabHeader* slab_of(std::uint64_t thread) {
     if (slab->owner == thread) return slab;
 
   SlabHeader* slab = map_private_slab();
-  if (!slab || !share_slab(slab)) shared_header->failure = Failure::out_of_slabs;
+  const Failure failure = slab && wipe_on_fork(slab) ? share_slab(slab) : Failure::no_memory;
+  if (failure != Failure::none) shared_header->failure = failure;
   if (!slab) return unowned;
   slab->owner = thread;
   while (!__atomic_compare_exchange_n(&unowned->next, &slab->next, slab, false, __ATOMIC_ACQ_REL,
@@ -61,7 +65,8 @@ Failure start_slabs(SharedHeader& shared) {
   shared_header = &shared;
   if (!is_slab_register_free()) return Failure::slab_register_in_use;
   unowned = map_private_slab();
-  if (!unowned) return Failure::old_kernel;
+  if (!unowned) return Failure::no_memory;
+  if (!wipe_on_fork(unowned)) return Failure::no_wipe_on_fork;
   return set_slab_register(unowned) ? Failure::none : Failure::slab_register_in_use;
 }
 

@@ -36,10 +36,12 @@ void apply_fixup(std::uint64_t address, std::uint64_t distance) {
 std::uint64_t room_in_empty_function(std::uint64_t address) {
   static std::uint8_t endbr64[] = {0xF3, 0x0F, 0x1E, 0xFA};
   constexpr std::uint8_t ret = 0xC3;
+  constexpr std::uint8_t rep = 0xF3;                // gcc 7 and older put it before `ret`.
   constexpr std::uint64_t function_alignment = 16;  // So padding follows the `ret`.
   if (!address || address % function_alignment != 0) return 0;
   if (holds<std::uint8_t>(pointer_to<std::uint8_t>(address), endbr64)) address += sizeof endbr64;
   const auto* code = pointer_to<std::uint8_t>(address);
+  if (code[0] == rep) ++code;
   const bool is_padded = code[1] == 0x66 || code[1] == 0x0F || code[1] == 0x90 || code[1] == 0xCC;
   return code[0] == ret && is_padded ? address : 0;
 }

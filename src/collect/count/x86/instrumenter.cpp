@@ -71,8 +71,8 @@ void redirect_calls(const Accepted& caller, const Callees& callees, const Assemb
 
 class X86Instrumenter final : public Instrumenter {
  public:
-  std::string conflict_in(const binary::Module& module, const LoadLayout& layout) const override {
-    return sets_gs(module, layout) ? "The program uses the %gs segment, which counting needs." : "";
+  Conflict conflict_in(const binary::Module& module, const LoadLayout& layout) const override {
+    return find_conflict(module, layout);
   }
 
   Instrumented instrument(const binary::Module& module, const LoadLayout& layout,

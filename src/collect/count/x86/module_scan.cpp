@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <map>
+#include <optional>
 #include <set>
+#include <string_view>
 
 #include "collect/count/x86/encoding.h"
 
@@ -15,7 +18,28 @@ namespace {
 using binary::Function;
 
 constexpr std::uint64_t short_branch_reach = 130;
-constexpr std::uint32_t set_gs_request = 0x1001;  // ARCH_SET_GS
+
+/// A system call that conflicts with counting, made directly, through `syscall`, or through its own wrapper.
+struct Request {
+  std::uint32_t number = 0;
+  std::optional<std::uint32_t> first_argument;
+  std::string_view wrapper;
+  Conflict conflict = Conflict::none;
+
+  /// The constant that is searched for.
+  constexpr std::uint32_t mark() const { return first_argument.value_or(number); }
+};
+
+constexpr std::array<Request, 3> conflicting_requests = {{
+    {158, 0x1001, "arch_prctl", Conflict::uses_slab_register},  // ARCH_SET_GS
+    {157, 22, "prctl", Conflict::installs_seccomp_filter},      // PR_SET_SECCOMP
+    {317, std::nullopt, "seccomp", Conflict::installs_seccomp_filter},
+}};
+
+// The opcodes of `mov eax, constant`, and of the same into esi and edi.
+constexpr std::uint8_t move_to_eax = 0xB8;
+constexpr std::uint8_t move_to_esi = 0xBE;
+constexpr std::uint8_t move_to_edi = 0xBF;
 
 /// Four lanes, on any host.
 using Words [[gnu::vector_size(16)]] = std::uint32_t;
@@ -139,18 +163,24 @@ void examine(const binary::Module& module, const Function& suspect, const Interi
         "The code at {:#x} jumps into it, and has an indirect jump that may do so too.", suspect.entry.value);
 }
 
-bool sets_gs(const binary::Module& module, const Function& function) {
-  constexpr int instructions_to_call = 8;
-  int since_request = instructions_to_call;
-  bool found = false;
+Conflict find_conflict(const binary::Module& module, const Function& function) {
+  std::map<std::uint8_t, std::uint32_t> constants;  // Moved since the last call, by the opcode.
+  const auto holds = [&](std::uint8_t move, std::optional<std::uint32_t> value) {
+    return !value || (constants.contains(move) && constants.at(move) == value);
+  };
+  Conflict found = Conflict::none;
   sweep(module, function, [&](const Encoding& encoding, Bytes bytes) {
+    if (encoding.sets_gs) found = Conflict::uses_slab_register;
+    if (bytes.size() == 5 && (bytes[0] & 0xF8) == move_to_eax) constants[bytes[0]] = word_at(&bytes[1]);
     const auto callee = encoding.branch_target ? encoding.branch_target : encoding.operand_address;
-    if (++since_request < instructions_to_call) {
-      const std::string_view symbol = callee ? module.callee_symbol(*callee) : "";
-      found |= encoding.is_system_call || symbol == "arch_prctl" || symbol == "syscall";
+    const std::string_view symbol = callee && !constants.empty() ? module.callee_symbol(*callee) : "";
+    for (const auto& [number, argument, wrapper, conflict] : conflicting_requests) {
+      if ((encoding.is_system_call && holds(move_to_eax, number) && holds(move_to_edi, argument)) ||
+          (symbol == "syscall" && holds(move_to_edi, number) && holds(move_to_esi, argument)) ||
+          (symbol == wrapper && holds(move_to_edi, argument)))
+        found = conflict;
     }
-    found |= encoding.sets_gs;
-    if (bytes.size() > 4 && word_at(bytes.last(4).data()) == set_gs_request) since_request = 0;
+    if (encoding.is_call || encoding.is_system_call) constants.clear();
   });
   return found;
 }
@@ -170,10 +200,13 @@ std::vector<SideEntries> find_side_entries(const binary::Module& module, const L
   return side_entries;
 }
 
-bool sets_gs(const binary::Module& module, const LoadLayout& layout) {
-  // The end of `wrgsbase`, or the start of `mov esi, ARCH_SET_GS` or of `mov edi, ARCH_SET_GS`.
+Conflict find_conflict(const binary::Module& module, const LoadLayout& layout) {
+  // The end of `wrgsbase`, or the start of an instruction that moves a request's mark into a register.
   const auto test = [](auto word, auto) {
-    return ((word & 0xF8FFFF) == 0xD8AE0F) | ((word | 1) == (set_gs_request << 8 | 0xBF));
+    auto passes = (word & 0xF8FFFF) == 0xD8AE0F;
+    for (const Request& request : conflicting_requests)
+      passes |= (word & ~7U) == (request.mark() << 8 | move_to_eax);
+    return passes;
   };
   std::set<const Function*> suspects;
   for (const LoadedBytes& code : layout.code_segments) {
@@ -182,7 +215,10 @@ bool sets_gs(const binary::Module& module, const LoadLayout& layout) {
     });
   }
   suspects.erase(nullptr);
-  return std::ranges::any_of(suspects, [&](const Function* suspect) { return sets_gs(module, *suspect); });
+  for (const Function* suspect : suspects)
+    if (const Conflict conflict = find_conflict(module, *suspect); conflict != Conflict::none)
+      return conflict;
+  return Conflict::none;
 }
 
 }  // namespace loopglass::count::x86

@@ -6,6 +6,7 @@
 
 #include "code/binary/module.h"
 #include "collect/count/flow_network.h"
+#include "collect/count/instrumenter.h"
 #include "collect/count/load_layout.h"
 
 // What the rest of a module does to the functions that are to be counted. Decoding all of a large library
@@ -21,7 +22,7 @@ struct SideEntries {
 std::vector<SideEntries> find_side_entries(const binary::Module& module, const LoadLayout& layout,
                                            std::span<const binary::Function* const> functions);
 
-/// Whether the module's code sets the base of %gs.
-bool sets_gs(const binary::Module& module, const LoadLayout& layout);
+/// Whether the module's code sets the base of %gs, or installs a seccomp filter.
+Conflict find_conflict(const binary::Module& module, const LoadLayout& layout);
 
 }  // namespace loopglass::count::x86
