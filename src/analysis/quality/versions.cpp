@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <set>
+#include <string_view>
+#include <tuple>
 #include <utility>
 
 namespace loopglass::quality {
@@ -10,10 +14,9 @@ namespace {
 
 using flow::LoopId;
 
-bool encloses(const flow::LoopForest& forest, LoopId outer, std::optional<LoopId> inner) {
-  while (inner && inner != outer) inner = forest.loops[*inner].parent;
-  return inner.has_value();
-}
+// Versions of a loop lie close together, so these limits keep the work in proportion to the loops.
+constexpr std::size_t most_blocks_between_versions = 512;
+constexpr int most_neighbours_in_group = 16;
 
 /// The compiler gives a few instructions of each version the lines of their neighbours, so most of the lines,
 /// and not all, must be shared.
@@ -29,25 +32,34 @@ class Succession {
  public:
   explicit Succession(const flow::FunctionFlow& flow) : flow_(flow), visits_(flow.graph.blocks.size()) {}
 
+  /// The loops that come next after `from`, with only blocks of `around` between.
+  std::vector<LoopId> followers(LoopId from, std::optional<LoopId> around) {
+    const flow::LoopForest& forest = flow_.forest;
+    ++visit_;
+    if (around) visits_[forest.loops[*around].header] = visit_;
+    pending_.assign(1, forest.loops[from].header);
+    const std::size_t most_blocks = forest.loops[from].blocks.size() + most_blocks_between_versions;
+    std::vector<LoopId> found;
+    for (std::size_t done = 0; done < std::min(pending_.size(), most_blocks); ++done) {
+      for (const flow::BlockId next : flow_.graph.blocks[pending_[done]].successors) {
+        if (std::exchange(visits_[next], visit_) == visit_) continue;
+        const auto holder = forest.innermost_loop_of[next];
+        if (holder == around || forest.encloses(from, holder))
+          pending_.push_back(next);
+        else if (holder)
+          found.push_back(*holder);
+      }
+    }
+    return found;
+  }
+
   /// With no other loop between them.
   bool leads_to(LoopId from, LoopId to) {
     const flow::LoopForest& forest = flow_.forest;
     auto around = forest.loops[from].parent;
-    while (around && !encloses(forest, *around, to)) around = forest.loops[*around].parent;
-    ++visit_;
-    if (around) visits_[forest.loops[*around].header] = visit_;
-    pending_.assign(1, forest.loops[from].header);
-    while (!pending_.empty()) {
-      const flow::BlockId block = pending_.back();
-      pending_.pop_back();
-      for (const flow::BlockId next : flow_.graph.blocks[block].successors) {
-        if (std::exchange(visits_[next], visit_) == visit_) continue;
-        const auto holder = forest.innermost_loop_of[next];
-        if (encloses(forest, to, holder)) return true;
-        if (holder == around || encloses(forest, from, holder)) pending_.push_back(next);
-      }
-    }
-    return false;
+    while (around && !forest.encloses(*around, to)) around = forest.loops[*around].parent;
+    return std::ranges::any_of(followers(from, around),
+                               [&](LoopId next) { return forest.encloses(to, next); });
   }
 
  private:
@@ -65,24 +77,6 @@ bool does_less_of_the_same(const Quality& wide, const Quality& rest) {
          std::abs(wide.bytes_stored - ratio * rest.bytes_stored) < 0.01;
 }
 
-struct Grouping {
-  const flow::LoopForest& forest;
-  std::span<const LoopFacts> loops;
-  Succession succession;
-
-  bool is_innermost(LoopId loop) const { return forest.loops[loop].children.empty(); }
-
-  bool is_version_of(LoopId loop, LoopId main) {
-    const auto& source = loops[loop].source;
-    const auto& main_source = loops[main].source;
-    if (is_innermost(loop) != is_innermost(main)) return false;
-    if (source && main_source) return is_same_source(*source, *main_source);
-    // With no line table, only a remainder that follows its loop at once can be told.
-    return is_innermost(loop) && forest.loops[loop].parent == forest.loops[main].parent &&
-           does_less_of_the_same(loops[main].quality, loops[loop].quality) && succession.leads_to(main, loop);
-  }
-};
-
 /// How much a loop does at a time. An outer loop is as wide as the widest that it holds.
 std::vector<std::pair<double, double>> widths_of(const flow::LoopForest& forest,
                                                  std::span<const LoopFacts> loops) {
@@ -97,42 +91,115 @@ std::vector<std::pair<double, double>> widths_of(const flow::LoopForest& forest,
   return widths;
 }
 
+class Grouping {
+ public:
+  Grouping(const flow::FunctionFlow& flow, std::span<const LoopFacts> loops)
+      : forest_(flow.forest),
+        loops_(loops),
+        widths_(widths_of(forest_, loops)),
+        succession_(flow),
+        leaders_(loops.size()) {}
+
+  std::vector<LoopVersion> group() && {
+    std::vector<LoopId> widest_first(loops_.size());
+    std::iota(widest_first.begin(), widest_first.end(), 0);
+    std::ranges::stable_sort(widest_first, std::greater{}, [&](LoopId loop) { return widths_[loop]; });
+    std::vector<LoopVersion> versions(loops_.size());
+    for (const LoopId loop : widest_first) {
+      if (Group* group = find_group(loop)) {
+        versions[loop] = {group->main, version_in(*group, loop)};
+        group->members.insert(loop);
+      } else {
+        versions[loop] = {loop, Version::main};
+        start_group(loop);
+      }
+    }
+    return versions;
+  }
+
+ private:
+  struct Group {
+    LoopId main = 0;
+    std::set<LoopId> members;  // None is nested in another.
+  };
+  /// The instance, the file, and the first line.
+  using SourceKey = std::tuple<std::uint64_t, std::string_view, std::int64_t>;
+
+  bool is_innermost(LoopId loop) const { return forest_.loops[loop].children.empty(); }
+
+  void start_group(LoopId main) {
+    const std::size_t index = groups_.size();
+    groups_.push_back({main, {main}});
+    if (const auto& source = loops_[main].source)
+      by_source_.emplace(SourceKey{source->instance, source->file, source->first_line}, index);
+    if (!is_innermost(main) || loops_[main].quality.flops == 0) return;
+    for (const LoopId next : succession_.followers(main, forest_.loops[main].parent))
+      leaders_[next].push_back(index);
+  }
+
+  /// The widest group that it is a version of.
+  Group* find_group(LoopId loop) {
+    std::size_t best = groups_.size();
+    const auto& source = loops_[loop].source;
+    if (source) {
+      // A range that shares half its lines with this one starts at most this one's length before it.
+      const std::int64_t length = std::int64_t{source->last_line} - source->first_line + 1;
+      const SourceKey last{source->instance, source->file, source->last_line};
+      for (auto next = by_source_.lower_bound({source->instance, source->file, source->first_line - length});
+           next != by_source_.end() && next->first <= last; ++next) {
+        const Group& group = groups_[next->second];
+        if (next->second < best && is_innermost(loop) == is_innermost(group.main) &&
+            is_same_source(*source, *loops_[group.main].source) && !is_nested_with(group, loop))
+          best = next->second;
+      }
+    }
+    // With no line table, only a remainder that follows its loop at once can be told.
+    for (const std::size_t index : leaders_[loop]) {
+      const LoopId main = groups_[index].main;
+      if (!(source && loops_[main].source) && is_innermost(loop) &&
+          forest_.loops[loop].parent == forest_.loops[main].parent &&
+          does_less_of_the_same(loops_[main].quality, loops_[loop].quality))
+        best = std::min(best, index);
+    }
+    return best < groups_.size() ? &groups_[best] : nullptr;
+  }
+
+  bool is_nested_with(const Group& group, LoopId loop) const {
+    const auto after = group.members.lower_bound(loop);
+    return (after != group.members.end() && forest_.encloses(loop, *after)) ||
+           (after != group.members.begin() && forest_.encloses(*std::prev(after), loop));
+  }
+
+  Version version_in(const Group& group, LoopId loop) {
+    auto first = group.members.lower_bound(loop);
+    auto last = first;
+    for (int step = 0; step < most_neighbours_in_group; ++step) {
+      if (first != group.members.begin()) --first;
+      if (last != group.members.end()) ++last;
+    }
+    const auto borders = [&](bool before) {
+      return std::any_of(first, last, [&](LoopId wider) {
+        return widths_[wider] > widths_[loop] &&
+               succession_.leads_to(before ? loop : wider, before ? wider : loop);
+      });
+    };
+    if (borders(false)) return Version::tail;
+    return borders(true) ? Version::peel : Version::alternate;
+  }
+
+  const flow::LoopForest& forest_;
+  std::span<const LoopFacts> loops_;
+  std::vector<std::pair<double, double>> widths_;
+  Succession succession_;
+  std::vector<Group> groups_;  // The widest first.
+  std::multimap<SourceKey, std::size_t> by_source_;
+  std::vector<std::vector<std::size_t>> leaders_;  // By loop: the groups whose main version it follows.
+};
+
 }  // namespace
 
 std::vector<LoopVersion> group_versions(const flow::FunctionFlow& flow, std::span<const LoopFacts> loops) {
-  const auto widths = widths_of(flow.forest, loops);
-  std::vector<LoopId> widest_first(loops.size());
-  std::iota(widest_first.begin(), widest_first.end(), 0);
-  std::ranges::stable_sort(widest_first, std::greater{}, [&](LoopId loop) { return widths[loop]; });
-
-  Grouping grouping{flow.forest, loops, Succession(flow)};
-  std::vector<LoopVersion> versions(loops.size());
-  std::vector<std::vector<LoopId>> groups;  // Each with its main version first.
-  for (const LoopId loop : widest_first) {
-    const auto is_nested_with = [&](LoopId other) {
-      return encloses(flow.forest, other, loop) || encloses(flow.forest, loop, other);
-    };
-    const auto group = std::ranges::find_if(groups, [&](const std::vector<LoopId>& members) {
-      return grouping.is_version_of(loop, members.front()) && std::ranges::none_of(members, is_nested_with);
-    });
-    if (group == groups.end()) {
-      groups.push_back({loop});
-      versions[loop] = {loop, Version::main};
-      continue;
-    }
-    const LoopId main = group->front();
-    const auto borders = [&](bool before) {
-      return std::ranges::any_of(*group, [&](LoopId wider) {
-        return widths[wider] > widths[loop] &&
-               grouping.succession.leads_to(before ? loop : wider, before ? wider : loop);
-      });
-    };
-    versions[loop] = {main, borders(false)  ? Version::tail
-                            : borders(true) ? Version::peel
-                                            : Version::alternate};
-    group->push_back(loop);
-  }
-  return versions;
+  return Grouping(flow, loops).group();
 }
 
 }  // namespace loopglass::quality

@@ -61,24 +61,24 @@ class Recovery {
   }
 
   /// The places in the function that reached code jumps to, where the sweep found no instruction starting.
-  std::vector<LinkAddress> stray_targets() const {
-    std::vector<LinkAddress> strays;
+  std::vector<LinkAddress> misaligned_targets() const {
+    std::vector<LinkAddress> targets;
     const auto check = [&](LinkAddress target) {
-      if (contains(function_, target) && !starts_instruction(graph_, target)) strays.push_back(target);
+      if (contains(function_, target) && !starts_instruction(graph_, target)) targets.push_back(target);
     };
     std::ranges::for_each(connections_.entries, check);
     for (BlockId block = 0; block < graph_.blocks.size(); ++block)
       if (reached_[block])
         std::ranges::for_each(targets_of(graph_.last_instruction_of(block), connections_), check);
-    return strays;
+    return targets;
   }
 
   /// Decodes again if data has put the sweep out of step. Says whether it did.
   bool realign() {
     mark_reached();
-    strays_ = stray_targets();
+    misaligned_ = misaligned_targets();
     const std::size_t known = anchors_.size();
-    for (const LinkAddress target : strays_) {
+    for (const LinkAddress target : misaligned_) {
       // A jump over a prefix, into an instruction that also runs whole, is taken as a jump to its start.
       const std::optional<std::uint32_t> index = graph_.instruction_at(target);
       if (!index || !is_fallen_into(*index)) anchors_.insert(target);
@@ -173,9 +173,9 @@ class Recovery {
     const auto undecodable = [](LinkAddress at) {
       return fmt::format("The bytes at {:#x} are not a known instruction.", at.value);
     };
-    if (!strays_.empty()) {
-      if (!graph_.instruction_at(strays_.front())) return undecodable(strays_.front());
-      return fmt::format("A jump to {:#x} lands inside an instruction.", strays_.front().value);
+    if (!misaligned_.empty()) {
+      if (!graph_.instruction_at(misaligned_.front())) return undecodable(misaligned_.front());
+      return fmt::format("A jump to {:#x} lands inside an instruction.", misaligned_.front().value);
     }
     for (BlockId block = 0; block < graph_.blocks.size(); ++block)
       if (reached_[block] && runs_into_gap(block))
@@ -189,7 +189,7 @@ class Recovery {
   Connections connections_;
   std::vector<bool> reached_;  // By block.
   std::set<LinkAddress> anchors_;
-  std::vector<LinkAddress> strays_;
+  std::vector<LinkAddress> misaligned_;
   std::vector<LinkAddress> data_;  // Where tables and constants start.
   bool knows_literals_ = false;
 };

@@ -40,6 +40,10 @@ class ForestBuilder {
     for (const BlockId block : all)
       if (const auto loop = forest_.innermost_loop_of[block])
         forest_.loops[*loop].own_blocks.push_back(block);
+    for (auto id = static_cast<LoopId>(forest_.loops.size()); id-- > 0;) {
+      Loop& loop = forest_.loops[id];
+      loop.last_nested = loop.children.empty() ? id : forest_.loops[loop.children.back()].last_nested;
+    }
     return std::move(forest_);
   }
 

@@ -16,12 +16,18 @@ struct Loop {
   std::vector<BlockId> own_blocks;
   std::optional<LoopId> parent;
   std::vector<LoopId> children;
+  LoopId last_nested = 0;  // The loops from this one up to that one are its nest.
 };
 
-/// A parent comes before its children.
+/// The loops are in preorder: each is followed by all those nested in it.
 struct LoopForest {
   std::vector<Loop> loops;
   std::vector<std::optional<LoopId>> innermost_loop_of;  // By block.
+
+  /// A loop encloses itself.
+  bool encloses(LoopId outer, std::optional<LoopId> inner) const {
+    return inner && outer <= *inner && *inner <= loops[outer].last_nested;
+  }
 };
 
 /// Cycles nested deeper than this count as part of the loop around them, which bounds time and memory.

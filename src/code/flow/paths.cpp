@@ -10,10 +10,9 @@ constexpr NodeId to_the_end = ~NodeId{0};
 
 /// The block that stands for `block` in the region of `loop`; empty if it is outside.
 std::optional<BlockId> representative(const LoopForest& forest, std::optional<LoopId> loop, BlockId block) {
-  for (auto holder = forest.innermost_loop_of[block]; holder != loop; holder = forest.loops[*holder].parent) {
-    if (!holder) return std::nullopt;
+  if (loop && !forest.encloses(*loop, forest.innermost_loop_of[block])) return std::nullopt;
+  for (auto holder = forest.innermost_loop_of[block]; holder != loop; holder = forest.loops[*holder].parent)
     block = forest.loops[*holder].header;
-  }
   return block;
 }
 
@@ -46,8 +45,10 @@ void connect(std::vector<Region::Node>& members, const FunctionFlow& flow, std::
                                                         : std::span<const BlockId>(&node.block, 1);
     for (const BlockId block : blocks)
       for (const BlockId successor : flow.graph.blocks[block].successors) {
+        if (node.nested && flow.forest.encloses(*node.nested, flow.forest.innermost_loop_of[successor]))
+          continue;
         const auto target = representative(flow.forest, loop, successor);
-        if (!target || (node.nested && target == node.block)) continue;
+        if (!target) continue;
         const NodeId to = index_of(members, *target);
         if (std::ranges::find(node.edges, to, &Region::Edge::to) == node.edges.end())
           node.edges.push_back({to});
