@@ -96,8 +96,8 @@ void add_notes(const Sightings& seen, const machine::Cpu& cpu, Quality& quality)
 
 }  // namespace
 
-void tally_blocks(const flow::Graph& graph, const flow::Region& region, const machine::Cpu& cpu,
-                  const isa::Convention& convention, Quality& quality) {
+void add_instruction_mix(const flow::Graph& graph, const flow::Region& region, const machine::Cpu& cpu,
+                         const isa::Convention& convention, Quality& quality) {
   Sightings seen;
   for (const flow::Region::Node& node : region.nodes) {
     if (node.nested || node.frequency == 0) continue;

@@ -141,7 +141,7 @@ class Assessor {
     Quality& quality = result_.quality;
     quality.weighting = weigh(region_, subject_);
     quality.paths = region_.path_count;
-    tally_blocks(subject_.flow.graph, region_, subject_.cpu, convention_, quality);
+    add_instruction_mix(subject_.flow.graph, region_, subject_.cpu, convention_, quality);
     const observed::Evidence& evidence = subject_.evidence;
     if (region_.loop && !(evidence.block_samples.empty() && evidence.snapshots.empty()))
       observer_.emplace(subject_, region_, convention_);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/dataflow/loop_exits.h"
 #include "analysis/dataflow/streams.h"
 
 namespace loopglass::quality {
@@ -18,6 +19,10 @@ const isa::Instruction* last_integer(Path path, isa::Operation operation) {
 }
 
 const isa::Instruction* closing_instruction(Path path) {
+  if (!path.empty() && path.back()->control == isa::Control::branch) {
+    const auto source = dataflow::condition_source(path, path.size() - 1);
+    if (source && path[*source]->comparison) return path[*source];
+  }
   const isa::Instruction* compare = last_integer(path, isa::Operation::compare);
   return compare != nullptr ? compare : last_integer(path, isa::Operation::add);
 }

@@ -29,6 +29,11 @@ TEST(Vectorization, IsAMeanOverTheInstructionsThatDoTheWork) {
   EXPECT_EQ(quality.flop_mix.single_precision, 9);
 }
 
+TEST(Vectorization, CountsAComparisonThatDoesNotCloseTheLoop) {
+  const Kernel kernel("nop\ntop: cmp %eax,%ebp\nseta %cl\nmulsd %xmm0,%xmm1\ndec %r14\njne top\nret");
+  EXPECT_EQ(kernel.quality().vector_length_use_pct, 100.0 * (32 + 64) / 2 / 512);
+}
+
 TEST(Vectorization, IsUnknownWhenTheLoopOnlyCounts) {
   const Quality quality = quality_of("nop");
   EXPECT_FALSE(quality.vectorization_ratio_pct);
@@ -200,6 +205,23 @@ TEST(Versions, OfOtherLinesStayApart) {
   std::vector<std::optional<binary::SourceRange>> sources(4, binary::SourceRange{"a.c", 10, 12});
   sources[kernel.loop_at("rest")] = binary::SourceRange{"a.c", 13, 15};
   EXPECT_EQ(versions_of(kernel, sources)[kernel.loop_at("rest")].main, kernel.loop_at("rest"));
+}
+
+TEST(Versions, AreFoundAmongManyLoopsOfOneLine) {
+  constexpr flow::LoopId pairs = 40;
+  std::string code;
+  for (flow::LoopId pair = 0; pair < pairs; ++pair)
+    code +=
+        "1: vaddpd (%rsi),%ymm0,%ymm0; add $32,%rsi; dec %rcx; jne 1b; 2: addsd (%rsi),%xmm0; add $8,%rsi; "
+        "dec %rdx; jne 2b\n";
+  const Kernel kernel("nop\n" + code + "ret");
+  const auto on_one_line = versions_of(kernel, {2 * pairs, binary::SourceRange{"a.c", 10, 10}});
+  const auto with_no_lines = versions_of(kernel, {2 * pairs, std::nullopt});
+  for (flow::LoopId rest = 1; rest < 2 * pairs; rest += 2) {
+    EXPECT_EQ(on_one_line[rest].main, 0);
+    EXPECT_EQ(on_one_line[rest].version, Version::tail);
+    EXPECT_EQ(with_no_lines[rest].main, rest - 1);
+  }
 }
 
 TEST(Versions, WithNoLinesAreOnlyRemainders) {

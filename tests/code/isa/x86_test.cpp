@@ -50,6 +50,7 @@ TEST(X86, MovesAndShufflesAreAsWideAsWhatTheyMove) {
                   {"vcvtpd2ps %ymm1,%xmm0", "packed 256, 0 flop"},
                   {"cvttsd2si (%rax),%ecx", "scalar 64, 0 flop"},
                   {"vgatherdpd %ymm2,(%rax,%xmm1,8),%ymm0", "packed 256, 0 flop"},
+                  {"vgatherqps %xmm2,(%rax,%ymm1,4),%xmm0", "packed 128, 0 flop"},
               });
 }
 
@@ -60,7 +61,8 @@ TEST(X86, OnlyGeneralInstructionsThatCouldBeVectorizedAreCandidates) {
                   {"movzbl (%rax),%ecx", "scalar 32, 0 flop"},
                   {"movzbl %al,%ecx", "no"},
                   {"lea 8(%rax),%rcx", "no"},
-                  {"cltq", "no"},
+                  {"cltq", "scalar 64, 0 flop"},
+                  {"cqto", "no"},
                   {"push %rax", "no"},
                   {"xchg %rax,%rcx", "no"},
                   {"nopw (%rax)", "no"},

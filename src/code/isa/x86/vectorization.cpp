@@ -16,7 +16,7 @@ bool is_general_candidate(const Decoded& decoded, Operation operation) {
     case Operation::prefetch: return false;
     default: break;
   }
-  // With no operand it is `cltq` or one of its kin.
+  // With no operand it is `cqto` or one of its kin.
   if (decoded.shown_count == 0 || decoded.traits->effect == Effect::exchange) return false;
   return std::ranges::none_of(
       decoded.visible(), [](const Operand* operand) { return is_register(*operand) && operand->size < 32; });
@@ -30,6 +30,8 @@ void describe_general(const Decoded& decoded, Instruction& instruction) {
     instruction.width_bits = decoded[1].size;
   if (is_general_candidate(decoded, instruction.operation))
     instruction.candidacy = Candidacy::unless_bookkeeping;
+  // MAQAO counts `cltq` even where it makes an address.
+  if (decoded.raw.mnemonic == ZYDIS_MNEMONIC_CDQE) instruction.candidacy = Candidacy::always;
 }
 
 void describe_x87(Instruction& instruction) {
@@ -92,6 +94,7 @@ void widen_indexed_access(const Decoded& decoded, Instruction& instruction) {
   const unsigned index_lanes = register_table[memory.mem.index].bits / decoded.traits->index_bits;
   instruction.element_bits = memory.size;
   instruction.access->size_bytes *= std::min(data_lanes, index_lanes);
+  instruction.width_bits = instruction.access->size_bytes * 8;
   instruction.access->index_bits = decoded.traits->index_bits;
   instruction.access->index_sign_extends = true;
   // They need a mask even when every lane is wanted.
