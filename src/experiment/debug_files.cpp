@@ -64,7 +64,10 @@ void add_dwo_files(const ElfFile& elf, const fs::path& path, std::set<fs::path>&
 /// The files that the DWARF in `elf`, which lies at `holder`, refers to.
 void add_supplements(const ElfFile& elf, const fs::path& holder, const fs::path& module,
                      std::set<fs::path>& files) {
-  const std::string shared = first_string(elf.section(".gnu_debugaltlink"));
+  const std::string standard = elf.section(".debug_sup");
+  const std::string shared =
+      first_string(standard.size() > debug_sup_name_offset ? standard.substr(debug_sup_name_offset)
+                                                           : elf.section(".gnu_debugaltlink"));
   if (is_file(holder.parent_path() / shared)) files.insert(holder.parent_path() / shared);
   const fs::path package = module.string() + ".dwp";
   if (is_file(package))

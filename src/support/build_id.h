@@ -11,6 +11,9 @@ namespace loopglass {
 
 inline constexpr std::string_view system_debug_folder = "/usr/lib/debug";
 
+/// The section .debug_sup names its file after a version and a flag.
+inline constexpr std::size_t debug_sup_name_offset = 3;
+
 /// Two lower-case digits a byte, as build ids are written.
 std::string in_hex(Bytes bytes);
 

@@ -20,23 +20,23 @@ constexpr Rule library_rules[] = {
     {Category::omp, "libgomp* libomp* libiomp* libnvomp* libcraymp* libfjomp*"},
     {Category::mpi,
      "libmpi.* libmpi_* libmpi-* libmpich* libmpicxx* libmpifort* libopen-pal* libopen-rte* mca_* libmca_* "
-     "libucp* "
-     "libucs* libuct* libucm* libucc* libfabric* *-fi.so libpmix* libpmi.* libpmi2* libpsm* libibverbs* "
-     "libmlx* "
-     "librdmacm* libhcoll* libxpmem* libcxi* libevent_core* libevent_pthreads* libhwloc*"},
+     "libucp* libucs* libuct* libucm* libucc* libfabric* *-fi.so libpmix* libpmi.* libpmi2* libpsm* "
+     "libibverbs* libmlx* librdmacm* libhcoll* libxpmem* libcxi* libevent_core* libevent_pthreads* libhwloc* "
+     "libpscom* libefa.* libefa-* libpals.* libpami.* libpami_* libsharp_coll* libugni* libcollectives.* "
+     "liboshmem* libshmem.* libopenshmem* libsma.* libgasnet* libcaf_mpi* libcaf_openmpi* libcaf_mpich*"},
     {Category::math,
      "libm.* libm-* libmvec* libimf* libsvml* libblas* libcblas* liblapack* libopenblas* libscipy_openblas* "
-     "libflexiblas* "
-     "libblis* libflame* libatlas* libmkl* libfftw* libscalapack* libarmpl* libamath* libalm* libamdlibm* "
-     "libsci_* "
-     "libsleef* libgsl* libquadmath* libnvpl*"},
+     "libflexiblas* libblis* libflame* libatlas* libmkl* libfftw* libscalapack* libarmpl* libamath* libalm* "
+     "libamdlibm* libsci_* libsleef* libgsl* libquadmath* libnvpl* libcraymath* libnvcpumath* libpgmath* "
+     "libessl* libfjlapack*"},
     {Category::memory, "libtcmalloc* libjemalloc* libmimalloc* libtbbmalloc* libmemkind* libintlc* libirc*"},
     {Category::io, "libhdf5* libnetcdf* libpnetcdf* libadios* libsilo* libaio* liburing*"},
     {Category::pthread, "libpthread* libtbb.*"},
     {Category::system,
      "ld-linux* ld-2.* ld-musl* libdl.* libdl-* librt.* librt-* libloopglass* [[]vdso] [[]kernel]"},
     {Category::other,
-     "libstdc++* libc++* libgcc_s* libgfortran* libifcore* libflang* libz.* libzstd* libunwind*"},
+     "libstdc++* libc++* libgcc_s* libgfortran* libifcore* libflang* libnvf.* libnvc.* "
+     "libz.* libzstd* libunwind*"},
 };
 
 constexpr std::string_view libc_names = "libc.so* libc-2.* libc.musl*";

@@ -6,6 +6,7 @@
 #include "analysis/profile/consistency.h"
 #include "analysis/profile_builder/build.h"
 #include "analysis/profile_builder/listing.h"
+#include "code/binary/demangling.h"
 #include "code/binary/names.h"
 #include "parallel/parallel_for.h"
 #include "support/error.h"

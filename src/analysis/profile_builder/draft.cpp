@@ -32,7 +32,7 @@ Draft draft_function(const std::shared_ptr<const FunctionCode>& code,
   function.name = std::move(name.text);
   function.base_name = std::move(name.base);
   function.region_parent = std::move(name.region_parent);
-  function.symbol = binary::demangle(symbol.symbol);
+  function.symbol = std::move(name.symbol);
   function.problem = code->flow.graph.problem;
   if (const binary::CompileUnit* unit = debug.unit_of(symbol)) function.unit = {code->module, unit};
 

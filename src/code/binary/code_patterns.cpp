@@ -14,7 +14,7 @@ constexpr std::string_view end_branch = "\xf3\x0f\x1e\xfa";
 constexpr std::uint8_t call = 0xe8, jump = 0xe9, short_jump = 0xeb, ret = 0xc3;
 
 /// The target of the 32-bit offset at `offset`, which ends its instruction.
-LinkAddress relative(Region code, std::size_t offset) {
+LinkAddress relative(PlacedBytes code, std::size_t offset) {
   return code.address + offset + 4 + value_at<std::int32_t>(code.bytes, offset).value_or(0);
 }
 
@@ -73,7 +73,7 @@ LinkAddress page_of(std::uint32_t adrp, LinkAddress place) {
 
 }  // namespace
 
-std::vector<SlotJump> find_slot_jumps(Architecture architecture, Region code) {
+std::vector<SlotJump> find_slot_jumps(Architecture architecture, PlacedBytes code) {
   std::vector<SlotJump> jumps;
   if (architecture == Architecture::x86_64) {
     const std::string_view text = text_of(code.bytes);
@@ -92,7 +92,7 @@ std::vector<SlotJump> find_slot_jumps(Architecture architecture, Region code) {
   return jumps;
 }
 
-std::vector<LinkAddress> find_taken_addresses(Architecture architecture, Region code) {
+std::vector<LinkAddress> find_taken_addresses(Architecture architecture, PlacedBytes code) {
   std::vector<LinkAddress> addresses;
   const Bytes bytes = code.bytes;
   if (architecture == Architecture::x86_64) {
@@ -110,7 +110,17 @@ std::vector<LinkAddress> find_taken_addresses(Architecture architecture, Region 
   return addresses;
 }
 
-std::vector<LinkAddress> find_call_targets(Architecture architecture, Region code) {
+std::vector<LinkAddress> find_immediate_addresses(Architecture architecture, PlacedBytes code) {
+  std::vector<LinkAddress> addresses;
+  if (architecture != Architecture::x86_64) return addresses;
+  for (std::size_t at = 0; at < code.bytes.size(); ++at) {
+    const auto value = value_at<std::uint32_t>(code.bytes, at + 1);
+    if ((code.bytes[at] & 0xf8) == 0xb8 && value) addresses.push_back({*value});  // mov $value, %r32
+  }
+  return addresses;
+}
+
+std::vector<LinkAddress> find_call_targets(Architecture architecture, PlacedBytes code) {
   std::vector<LinkAddress> targets;
   if (architecture == Architecture::x86_64) {
     for (std::size_t at = 0; at + 5 <= code.bytes.size(); ++at)
@@ -123,7 +133,7 @@ std::vector<LinkAddress> find_call_targets(Architecture architecture, Region cod
   return targets;
 }
 
-bool branches_into(Architecture architecture, Region code, AddressRange part) {
+bool branches_into(Architecture architecture, PlacedBytes code, AddressRange part) {
   // AArch64's conditional branches do not reach far enough, so its cold parts look like tail calls.
   if (architecture != Architecture::x86_64) return false;
   const Bytes bytes = code.bytes;

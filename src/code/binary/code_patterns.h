@@ -14,15 +14,18 @@ struct SlotJump {
 };
 
 /// The jumps through GOT slots, in order.
-std::vector<SlotJump> find_slot_jumps(Architecture architecture, Region code);
+std::vector<SlotJump> find_slot_jumps(Architecture architecture, PlacedBytes code);
 
 /// The addresses that the code puts in registers.
-std::vector<LinkAddress> find_taken_addresses(Architecture architecture, Region code);
+std::vector<LinkAddress> find_taken_addresses(Architecture architecture, PlacedBytes code);
 
-std::vector<LinkAddress> find_call_targets(Architecture architecture, Region code);
+/// The constants that it puts in registers, which are addresses in code that is not position-independent.
+std::vector<LinkAddress> find_immediate_addresses(Architecture architecture, PlacedBytes code);
+
+std::vector<LinkAddress> find_call_targets(Architecture architecture, PlacedBytes code);
 
 /// Whether `code` jumps to `part` in a way that no tail call does: conditionally, or past its start.
-bool branches_into(Architecture architecture, Region code, AddressRange part);
+bool branches_into(Architecture architecture, PlacedBytes code, AddressRange part);
 
 /// The bytes of no-ops, traps and zeros at the start.
 std::size_t leading_padding(Architecture architecture, Bytes code);

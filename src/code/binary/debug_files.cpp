@@ -42,6 +42,23 @@ std::vector<path> nearby_folders(const ElfFile& file, const ModuleOptions& optio
   return folders;
 }
 
+struct SharedFileLink {
+  std::string_view name;
+  std::string id;  // In hex.
+};
+
+/// GNU's section holds a name and a build id. DWARF 5's holds a version and a flag, a name, and a checksum
+/// after its size.
+std::optional<SharedFileLink> shared_file_link(const ElfFile& file) {
+  const Section* standard = file.section(".debug_sup");
+  const Section* link = standard != nullptr ? standard : file.section(".gnu_debugaltlink");
+  if (link == nullptr) return std::nullopt;
+  const std::size_t name_start = standard != nullptr ? debug_sup_name_offset : 0;
+  const std::string_view name = string_at(link->bytes, name_start);
+  const std::size_t id_start = name_start + name.size() + (standard != nullptr ? 2 : 1);
+  return SharedFileLink{name, in_hex(link->bytes.subspan(std::min(id_start, link->bytes.size())))};
+}
+
 }  // namespace
 
 bool has_dwarf(const ElfFile& file) {
@@ -77,16 +94,18 @@ std::unique_ptr<ElfFile> find_debug_file(const ElfFile& file, const ModuleOption
 }
 
 std::unique_ptr<ElfFile> find_shared_debug_file(const ElfFile& debug_file, const ModuleOptions& options) {
-  const Section* link = debug_file.section(".gnu_debugaltlink");
-  if (link == nullptr) return nullptr;
-  const std::string_view name = string_at(link->bytes, 0);
-  const std::string id = in_hex(link->bytes.subspan(std::min(name.size() + 1, link->bytes.size())));
-  std::vector<path> candidates = paths_by_build_id(id, options);
+  const std::optional<SharedFileLink> link = shared_file_link(debug_file);
+  if (!link) return nullptr;
+  std::vector<path> candidates = paths_by_build_id(link->id, options);
   for (const path& folder : nearby_folders(debug_file, options)) {
-    candidates.push_back(folder / name);
-    candidates.push_back(folder / path(name).filename());
+    candidates.push_back(folder / link->name);
+    candidates.push_back(folder / path(link->name).filename());
   }
-  return first_match(candidates, [&](const ElfFile& other) { return other.build_id() == id; });
+  return first_match(candidates, [&](const ElfFile& other) {
+    // DWARF 5's supplementary file has the same checksum in a link that names no file.
+    const std::optional<SharedFileLink> own = shared_file_link(other);
+    return link->id == (own && own->name.empty() ? own->id : other.build_id());
+  });
 }
 
 std::vector<path> split_file_candidates(const ElfFile& file, const ModuleOptions& options,

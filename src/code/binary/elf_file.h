@@ -56,6 +56,7 @@ class ElfFile {
   Bytes bytes() const { return bytes_; }
   Architecture architecture() const { return architecture_; }
   bool is_object_file() const { return header_.e_type == ET_REL; }
+  bool has_fixed_addresses() const { return header_.e_type == ET_EXEC; }
   std::span<const Section> sections() const { return sections_; }
   std::span<const Segment> segments() const { return segments_; }
 

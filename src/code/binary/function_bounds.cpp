@@ -38,7 +38,7 @@ class Divider {
   void claim_stubs() {
     for (const Section& section : file_.sections()) {
       if (std::ranges::count(stub_sections, section.name) == 0) continue;
-      const Region code{section.address(), section.bytes};
+      const PlacedBytes code{section.address(), section.bytes};
       const std::vector<SlotJump> jumps = find_slot_jumps(architecture_, code);
       // From the last, so that each ends where the next begins.
       for (auto jump = jumps.rbegin(); jump != jumps.rend(); ++jump)
@@ -134,6 +134,7 @@ class Divider {
       function.symbol = part.stub_target.value_or(part.symbol != nullptr ? part.symbol->name : "");
       if (part.symbol == nullptr) function.kind = FunctionKind::unnamed;
       if (part.stub_target) function.kind = FunctionKind::stub;
+      if (function.kind == FunctionKind::named) function.aliases = aliases_of(*part.symbol);
     }
     for (const auto& [begin, part] : parts_)
       if (is_cold(part))
@@ -150,13 +151,22 @@ class Divider {
     if (present != 0) code_ends_.emplace(begin, begin + present);
   }
 
-  Region code_of(const Parts::value_type& part) const {
+  PlacedBytes code_of(const Parts::value_type& part) const {
     return {part.first, image_.bytes_in({part.first, part.second.end})};
   }
 
   const Symbol* symbol_at(LinkAddress address) const {
     const auto found = std::ranges::lower_bound(symbols_, address, {}, &Symbol::address);
     return found != symbols_.end() && found->address == address ? &*found : nullptr;
+  }
+
+  /// `best` is the first of the symbols at its address. A symbol may be in several tables.
+  std::vector<std::string_view> aliases_of(const Symbol& best) const {
+    std::set<std::string_view> names;
+    for (const Symbol& symbol : std::ranges::equal_range(symbols_, best.address, {}, &Symbol::address))
+      if (symbol.type == STT_FUNC && symbol.name != best.name && !symbol.name.ends_with(".localalias"))
+        names.insert(symbol.name);
+    return {names.begin(), names.end()};
   }
 
   /// Does nothing if `begin` is taken. Else the part stops at the next one, or at the end of its section.

@@ -35,9 +35,9 @@ void apply_loader_relocations(const ElfFile& file, std::span<const Symbol> symbo
 }  // namespace
 
 Bytes Image::bytes_at(LinkAddress address) const {
-  const auto after = std::ranges::upper_bound(regions, address, {}, &Region::address);
+  const auto after = std::ranges::upper_bound(regions, address, {}, &PlacedBytes::address);
   if (after == regions.begin()) return {};
-  const Region& region = *std::prev(after);
+  const PlacedBytes& region = *std::prev(after);
   return region.range().contains(address) ? region.bytes.subspan(address - region.address) : Bytes();
 }
 
@@ -51,7 +51,7 @@ Image load_image(const ElfFile& file, std::span<const Symbol> symbols) {
   for (const Segment& segment : file.segments())
     if (segment.header.p_type == PT_LOAD && !segment.bytes.empty())
       image.regions.push_back({{segment.header.p_vaddr}, segment.bytes});
-  std::ranges::sort(image.regions, {}, &Region::address);
+  std::ranges::sort(image.regions, {}, &PlacedBytes::address);
   apply_loader_relocations(file, symbols, image);
   return image;
 }

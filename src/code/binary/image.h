@@ -10,7 +10,7 @@
 namespace loopglass::binary {
 
 /// Bytes and the address of the first.
-struct Region {
+struct PlacedBytes {
   LinkAddress address;
   Bytes bytes;
 
@@ -19,7 +19,7 @@ struct Region {
 
 /// What a module would look like in memory, were it loaded at its link addresses.
 struct Image {
-  std::vector<Region> regions;                            // By address.
+  std::vector<PlacedBytes> regions;                       // By address.
   std::vector<Buffer> copies;                             // Owns the regions that differ from the file.
   std::unordered_map<LinkAddress, LinkAddress> pointers;  // What the loader stores, by where.
   /// Symbols by GOT slot, and an object file's undefined ones by the address made up for them.

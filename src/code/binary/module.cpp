@@ -6,6 +6,7 @@
 #include "code/binary/function_bounds.h"
 #include "code/binary/module_state.h"
 #include "code/binary/object_file.h"
+#include "code/binary/outlined_regions.h"
 #include "code/binary/symbols.h"
 #include "support/error.h"
 
@@ -34,6 +35,7 @@ void load(Module::State& state) {
 void index_functions(Module::State& state) {
   state.unwind_entries = read_unwind_entries(state.file, state.image);
   state.functions = find_functions(state.file, state.image, state.symbols, state.unwind_entries);
+  find_region_parents(state.functions, state.image, state.file);
   std::erase_if(state.unwind_entries, [](const UnwindEntry& entry) { return !entry.exception_table; });
   std::ranges::sort(state.unwind_entries, {}, range_start);
   for (const Function& function : state.functions)

@@ -24,7 +24,12 @@ struct Function {
   std::string symbol;  // As linked; empty if unnamed.
   FunctionKind kind = FunctionKind::named;
   LinkAddress entry;
-  std::vector<AddressRange> ranges;  // The part with the entry first, then the cold parts.
+  std::vector<AddressRange> ranges;       // The part with the entry first, then the cold parts.
+  std::vector<std::string_view> aliases;  // Other symbols of the same code.
+  std::string parent_symbol;  // Of the function that holds this OpenMP region, if `symbol` does not say.
+
+  /// What it is named after.
+  std::string qualified_symbol() const { return parent_symbol + symbol; }
 };
 
 /// An exception thrown by a call inside `calls` continues at `pad`.

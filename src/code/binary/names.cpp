@@ -4,13 +4,17 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "code/binary/demangling.h"
 #include "code/binary/symbol_name.h"
+#include "support/text.h"
 
 namespace loopglass::binary {
 namespace {
 
 constexpr std::uint64_t most_probes = 512;
+constexpr std::size_t most_aliases_in_a_name = 3;
 
 std::string with_passed_lambda(const ShortName& name) {
   return name.passed_lambda.empty() ? name.text : fmt::format("{} [{}]", name.text, name.passed_lambda);
@@ -55,12 +59,8 @@ std::string kernel_of(const Function& function, const ShortName& name, const Deb
   return std::string(largest->first);
 }
 
-}  // namespace
-
-std::string short_name(std::string_view symbol) { return with_passed_lambda(parse_symbol(symbol)); }
-
-FunctionName name_function(const Function& function, const DebugInfo& debug,
-                           const LibraryFolders& libraries) {
+/// All but the symbols.
+FunctionName choose_name(const Function& function, const DebugInfo& debug, const LibraryFolders& libraries) {
   if (function.kind == FunctionKind::stub) {
     if (function.symbol.empty()) return {fmt::format("PLT stub at {:#x}", function.entry.value)};
     const SymbolName target = split_symbol(function.symbol, false);
@@ -76,7 +76,7 @@ FunctionName name_function(const Function& function, const DebugInfo& debug,
 
   const CompileUnit* unit = debug.unit_of(function);
   const auto [name, base, target] =
-      split_symbol(function.symbol, unit != nullptr && unit->language == Language::fortran);
+      split_symbol(function.qualified_symbol(), unit != nullptr && unit->language == Language::fortran);
   const auto if_region = [is_region = name.is_region](const std::string& parent) {
     return is_region ? std::optional(parent) : std::nullopt;
   };
@@ -87,6 +87,47 @@ FunctionName name_function(const Function& function, const DebugInfo& debug,
   // Only the symbol tells which of a function's lambdas it is.
   if (name.passed_lambda.starts_with(kernel + " #")) kernel = name.passed_lambda;
   return {kernel, kernel, if_region(kernel)};
+}
+
+std::string note_of_aliases(std::span<const std::string> names) {
+  const std::size_t shown = std::min(names.size(), most_aliases_in_a_name);
+  return fmt::format(" [or {}{}]", join(names.first(shown), ", "),
+                     shown < names.size() ? fmt::format(" and {} more", names.size() - shown) : "");
+}
+
+}  // namespace
+
+std::string short_name(std::string_view symbol) { return with_passed_lambda(parse_symbol(symbol)); }
+
+FunctionName name_function(const Function& function, const DebugInfo& debug,
+                           const LibraryFolders& libraries) {
+  FunctionName name = choose_name(function, debug, libraries);
+  name.symbol = demangle(function.symbol);
+  return name;
+}
+
+FunctionName name_with_aliases(const Function& function, const DebugInfo& debug,
+                               const LibraryFolders& libraries) {
+  if (function.aliases.empty()) return name_function(function, debug, libraries);
+  std::vector<FunctionName> names = {name_function(function, debug, libraries)};
+  for (const std::string_view alias : function.aliases)
+    names.push_back(name_function({std::string(alias), function.kind, function.entry, function.ranges}, debug,
+                                  libraries));
+  if (const std::vector<Frame> frames = debug.frames_at(function.entry); !frames.empty())
+    std::ranges::stable_partition(
+        names, [&](const FunctionName& name) { return name.text == frames.back().function; });
+
+  // A constructor has two symbols that demangle alike, and a template's instantiations have one short name.
+  std::set<std::string> symbols;
+  std::set<std::string> texts;
+  for (const FunctionName& name : names) {
+    if (name.symbol != names.front().symbol) symbols.insert(name.symbol);
+    if (name.text != names.front().text) texts.insert(name.text);
+  }
+  FunctionName name = std::move(names.front());
+  name.folded_with.assign(symbols.begin(), symbols.end());
+  if (!texts.empty()) name.text += note_of_aliases(std::vector(texts.begin(), texts.end()));
+  return name;
 }
 
 }  // namespace loopglass::binary

@@ -3,13 +3,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "code/binary/users_line.h"
 
 namespace loopglass::binary {
-
-/// The whole demangled symbol, or the symbol itself if it is not mangled.
-std::string demangle(std::string_view symbol);
 
 /// A short name from the symbol alone: "advect [OpenMP region 3]", "solver::sweep".
 std::string short_name(std::string_view symbol);
@@ -20,9 +18,16 @@ struct FunctionName {
   std::string text;
   std::string base;                          // Without the notes in brackets; empty if it is unnamed.
   std::optional<std::string> region_parent;  // Of an OpenMP region: `text` without the region's note.
+  std::string symbol;                        // Demangled, whole.
+  std::vector<std::string> folded_with;      // The same of the other functions that share its code.
 };
 
 FunctionName name_function(const Function& function, const DebugInfo& debug, const LibraryFolders& libraries);
+
+/// Compilers and linkers fold functions with identical code into one, and nothing tells which of them ran.
+/// This leads with the one whose lines the code has, and notes the others: "sweep_x [or sweep_y]".
+FunctionName name_with_aliases(const Function& function, const DebugInfo& debug,
+                               const LibraryFolders& libraries);
 
 /// Whether a compiler outlined this function from an OpenMP region.
 bool is_openmp_region(std::string_view symbol);

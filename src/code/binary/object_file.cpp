@@ -148,7 +148,7 @@ Image link_object(ElfFile& file) {
     image.copies[index].assign(sections[index].bytes.begin(), sections[index].bytes.end());
     image.regions.push_back({sections[index].address(), image.copies[index]});
   }
-  std::ranges::sort(image.regions, {}, &Region::address);
+  std::ranges::sort(image.regions, {}, &PlacedBytes::address);
   for (const Section& section : sections) {
     const std::size_t target = section.header.sh_info;
     if (section.header.sh_type == SHT_RELA && target < sections.size())

@@ -23,6 +23,10 @@ struct SymbolName {
 /// Shortens a qualified C++ name, spelled as LLVM's demangler does, without its return type.
 ShortName shorten(std::string_view qualified);
 
+/// gfortran puts the code of a procedure with ENTRY statements into a function of its own: "sweep" for
+/// "master.0.sweep".
+std::string_view without_entry_prefix(std::string_view name);
+
 /// `is_fortran` tells that a final underscore is the compiler's.
 SymbolName split_symbol(std::string_view symbol, bool is_fortran);
 ShortName parse_symbol(std::string_view symbol, bool is_fortran = false);

@@ -8,7 +8,7 @@ namespace {
 
 using eh_frame::omitted;
 
-Region find_unwind_table(const ElfFile& file, const Image& image) {
+PlacedBytes find_unwind_table(const ElfFile& file, const Image& image) {
   if (const Section* section = file.section(".eh_frame")) {
     const LinkAddress address = section->address();
     return {address, image.bytes_in({address, address + section->bytes.size()})};
@@ -21,7 +21,7 @@ Region find_unwind_table(const ElfFile& file, const Image& image) {
   return {address, image.bytes_at(address)};
 }
 
-void add_landing_pads(Region table, LinkAddress start, std::vector<LandingPad>& pads) {
+void add_landing_pads(PlacedBytes table, LinkAddress start, std::vector<LandingPad>& pads) {
   eh_frame::Reader reader(table.bytes, table.address);
   LinkAddress pads_start = start;
   if (const std::uint8_t encoding = reader.byte(); encoding != omitted)
@@ -43,7 +43,7 @@ void add_landing_pads(Region table, LinkAddress start, std::vector<LandingPad>& 
 std::vector<UnwindEntry> read_unwind_entries(const ElfFile& file, const Image& image) {
   std::vector<UnwindEntry> entries;
   try {
-    const Region table = find_unwind_table(file, image);
+    const PlacedBytes table = find_unwind_table(file, image);
     eh_frame::for_each_function(table.bytes, table.address,
                                 [&](LinkAddress, const eh_frame::FunctionEntry& entry) {
                                   entries.push_back({entry.range, entry.exception_table});

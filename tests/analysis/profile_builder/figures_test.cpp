@@ -18,6 +18,8 @@ TEST(Category, GoesByTheLibrarysName) {
   EXPECT_EQ(category_in("/usr/lib/libgomp.so.1.0.0", ""), Category::omp);
   EXPECT_EQ(category_in("/opt/openmpi/lib/openmpi/mca_btl_vader.so", "poll"), Category::mpi);
   EXPECT_EQ(category_in("/home/a/libopenblasp-r0.3.21.so", "inner_thread"), Category::math);
+  EXPECT_EQ(category_in("/p/software/lib/libpscom.so.2", "pscom_wait_any"), Category::mpi);
+  EXPECT_EQ(category_in("/sw/nvhpc/lib/libnvcpumath.so", "__fd_exp_1"), Category::math);
   EXPECT_EQ(category_in("/home/a/libmesh.so", "read"), Category::exe);
   EXPECT_EQ(category_in("/usr/lib/libpng.so", "png_write"), Category::other);
 }

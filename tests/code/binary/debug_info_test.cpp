@@ -58,9 +58,10 @@ INSTANTIATE_TEST_SUITE_P(
         "objcopy -S --add-gnu-debuglink=.debug/p.dbg p",
         "g++ $F -Wl,--build-id=0xabcdef12 && mkdir -p kept/.build-id/ab && "
         "objcopy --only-keep-debug p kept/.build-id/ab/cdef12.debug && strip p",
-        "g++ $F && cp p q && dwz -m shared p q", "clang++-22 $F -fuse-ld=lld", "clang++-22 $F -c",
-        "clang++-22 $F -gsplit-dwarf", "clang++-22 $F -gsplit-dwarf && llvm-dwp-22 -e p -o p.dwp && rm *.dwo",
-        "aarch64-linux-gnu-g++ $F", "aarch64-linux-gnu-g++ $F -c"));
+        "g++ $F && cp p q && dwz -m shared p q", "g++ $F && cp p q && dwz --dwarf-5 -m shared p q",
+        "clang++-22 $F -fuse-ld=lld", "clang++-22 $F -c", "clang++-22 $F -gsplit-dwarf",
+        "clang++-22 $F -gsplit-dwarf && llvm-dwp-22 -e p -o p.dwp && rm *.dwo", "aarch64-linux-gnu-g++ $F",
+        "aarch64-linux-gnu-g++ $F -c"));
 
 TEST_P(Formats, GiveInlineChainsAndTheUnit) {
   const Scratch scratch;

@@ -1,5 +1,8 @@
 #include "code/binary/names.h"
 
+#include <fmt/core.h>
+
+#include "code/binary/demangling.h"
 #include "fixtures.h"
 
 namespace loopglass::binary {
@@ -35,6 +38,9 @@ TEST(ShortName, ReadsEachFortranCompilersModules) {
                       {"solver_mp_sweep_", "solver::sweep"},
                       {"_QMsolverPsweep", "solver::sweep"},
                       {"_QMsolverFsweepPinner", "solver::sweep::inner"},
+                      {"sweep$solver_", "solver::sweep"},
+                      {"master.0.sweep_", "sweep"},
+                      {"master.cold", "master"},
                       {"_QPsweep", "sweep"},
                       {"dgemm_", "dgemm_"}});
 }
@@ -46,14 +52,39 @@ TEST(ShortName, NumbersEachCompilersRegions) {
                       {".omp_outlined..4", "[OpenMP region 4]"},
                       {"_Z6advectPd.extracted.12", "advect [OpenMP region 12]"},
                       {"solver_mp_sweep_.DIR.OMP.PARALLEL.LOOP.2.split", "solver::sweep [OpenMP region 2]"},
+                      {"sweep$solver_$ck_L45_1", "solver::sweep [OpenMP region 1]"},
+                      {"sweep$solver__cray$mt$p0002", "solver::sweep [OpenMP region 2]"},
+                      {"__nv__Z6advectPd_F1L23_4", "advect [OpenMP region 4]"},
+                      {"master.1.sweep_._omp_fn.0", "sweep [OpenMP region 0]"},
                       {"L_advect_41__par_loop1_2_0", "advect [OpenMP region 1]"},
                       {"_QMsolverPsweep..omp_par.1", "solver::sweep [OpenMP region 1]"}});
   EXPECT_TRUE(is_openmp_region("x_solve_._omp_fn.0"));
   EXPECT_FALSE(is_openmp_region("my__task_queue"));
+  EXPECT_FALSE(is_openmp_region("__nv_read_File"));
 }
 
 TEST(ShortName, StaysShortForANameTooLongToDemangle) {
   EXPECT_EQ(short_name("_ZN5Eigen3runI" + std::string(100000, 'P') + "dEEvv"), "Eigen::run");
+}
+
+/// Pair<Pair<..., ...>, ...>, nested `depth` deep with both halves the same.
+std::string doubling_type(int depth) {
+  const auto substitution = [](int id) {
+    return fmt::format("S{}_", "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[id]);
+  };
+  std::string type = "4PairI";
+  for (int level = 1; level < depth; ++level) type += "S0_I";
+  type += "llE";
+  for (int level = 1; level < depth; ++level) type += substitution(level) + "E";
+  return type;
+}
+
+TEST(ShortName, StaysShortForANameThatWouldDemangleToGigabytes) {
+  EXPECT_EQ(demangle("_Z4deepI" + doubling_type(2) + "Evv"),
+            "void deep<Pair<Pair<long, long>, Pair<long, long>>>()");
+  const std::string giant = "_Z4deepI" + doubling_type(34) + "Evv";
+  EXPECT_EQ(short_name(giant), "deep");
+  EXPECT_EQ(demangle(giant), giant);
 }
 
 TEST(ShortName, ReadsGccsOwnManglingOfConditions) {
@@ -85,6 +116,46 @@ TEST(DisplayName, SpellsFortranAsItsSourceDoes) {
   }
   EXPECT_THAT(names, ::testing::IsSupersetOf(
                          {"relax", "relax [OpenMP region 0]", "heat", "GOMP_parallel [PLT stub]"}));
+}
+
+std::vector<std::string> names_in(const std::filesystem::path& binary) {
+  const Module module(binary);
+  const DebugInfo debug(module, all_functions(module));
+  std::vector<std::string> names;
+  for (const Function& function : module.functions())
+    names.push_back(name_with_aliases(function, debug, {}).text);
+  return names;
+}
+
+TEST(DisplayName, FindsTheFunctionThatHoldsATask) {
+  const testing::Scratch scratch;
+  for (const std::string flags :
+       {"-O2 -g -fPIC -shared", "-O0 -fno-pic -no-pie -Wl,--unresolved-symbols=ignore-all"}) {
+    EXPECT_THAT(names_in(scratch.build("clang-22 -Xclang -fopenmp " + flags, "p.c", R"(
+      volatile int x;
+      __attribute__((noinline)) void solve(void) {
+        #pragma omp parallel
+        #pragma omp task
+        x++;
+      }
+      int main(void) { solve(); })")),
+                ::testing::Contains("solve [OpenMP task 0]"))
+        << flags;
+  }
+}
+
+TEST(DisplayName, NamesEachOfTheFunctionsThatWereFolded) {
+  const testing::Scratch scratch;
+  for (const char* compiler :
+       {"gcc -O2 -g", "clang-22 -O2 -g -ffunction-sections -fuse-ld=lld -Wl,--icf=all"}) {
+    EXPECT_THAT(names_in(scratch.build(compiler, "p.c", R"(
+      #define BODY (int n) { unsigned s = 1; while (n--) s = s * s + 3; return s; }
+      static __attribute__((noinline)) unsigned the_first BODY
+      static __attribute__((noinline)) unsigned second BODY
+      int main(int n, char** v) { volatile int m = n; return the_first(m) + second(m); })")),
+                ::testing::Contains("the_first [or second]"))
+        << compiler;
+  }
 }
 
 TEST(Demangle, LeavesOtherSymbolsAlone) {

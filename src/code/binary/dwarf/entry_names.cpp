@@ -35,7 +35,7 @@ std::string qualified_name(Sources& sources, DWARFDie entry) {
     const Tag tag = entry.getTag();
     const bool is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
     if (is_function || is_class(entry) || tag == DW_TAG_namespace || tag == DW_TAG_module) {
-      std::string name(inherited_text(sources, entry, DW_AT_name));
+      std::string name(without_entry_prefix(inherited_text(sources, entry, DW_AT_name)));
       if (is_class(entry) && is_made_up(name)) name = may_be_closure ? "'lambda'" : "";
       if (is_function && step > 0 && is_openmp_region(name))
         return parse_symbol(name).home + "::" + qualified;

@@ -38,9 +38,9 @@ Language language_of(const DWARFDie& root) {
 
 /// Gives each address the last value painted over it.
 template <class Value>
-class Canvas {
+class RangeMap {
  public:
-  explicit Canvas(Value blank) : values_{{LinkAddress{}, blank}} {}
+  explicit RangeMap(Value blank) : values_{{LinkAddress{}, blank}} {}
 
   Value at(LinkAddress address) const { return std::prev(values_.upper_bound(address))->second; }
   const std::map<LinkAddress, Value>& changes() const { return values_; }
@@ -88,7 +88,7 @@ class Extractor {
     std::string directory;
     bool is_fortran = false;
     std::unordered_map<std::uint64_t, Text> files;
-    Canvas<std::uint32_t> scopes{no_scope};
+    RangeMap<std::uint32_t> scopes{no_scope};
   };
 
   Text intern(std::string_view text) {
@@ -132,7 +132,8 @@ class Extractor {
     unit.is_fortran = language_of(full.getUnitDIE()) == Language::fortran;
     for (const auto& [entry, function] : unit.functions) {
       tables_.function_units.push_back({entry, description});
-      const std::uint32_t scope = add_scope(unit, {}, parse_symbol(function->symbol, unit.is_fortran));
+      const std::uint32_t scope =
+          add_scope(unit, {}, parse_symbol(function->qualified_symbol(), unit.is_fortran));
       for (const AddressRange& range : function->ranges) unit.scopes.paint(range, scope);
     }
     if (full.getUnitDIE(false)) read_scopes(full, unit);
@@ -183,7 +184,7 @@ class Extractor {
       if (found == unit.functions.end() || found->first >= range.end) continue;
       const Function& function = *found->second;
       const ShortName name = is_openmp_region(function.symbol)
-                                 ? parse_symbol(function.symbol, unit.is_fortran)
+                                 ? parse_symbol(function.qualified_symbol(), unit.is_fortran)
                                  : name_of(sources_, entry);
       const std::uint32_t scope = add_scope(unit, {}, name);
       for (const AddressRange& part : function.ranges) unit.scopes.paint(part, scope);
@@ -245,7 +246,8 @@ class Extractor {
   }
 
   /// A row wherever the line or the scope changes.
-  void add_rows(AddressRange range, const std::vector<LineRow>& lines, const Canvas<std::uint32_t>& scopes) {
+  void add_rows(AddressRange range, const std::vector<LineRow>& lines,
+                const RangeMap<std::uint32_t>& scopes) {
     auto line = std::ranges::upper_bound(lines, range.begin, {}, &LineRow::address);
     auto scope = scopes.changes().upper_bound(range.begin);
     for (LinkAddress address = range.begin; address < range.end;) {

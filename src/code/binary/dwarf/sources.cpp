@@ -72,6 +72,12 @@ class Sections final : public llvm::DWARFObject {
   std::deque<Buffer> copies_;
 };
 
+bool points_into_shared_file(llvm::dwarf::Form form) {
+  using namespace llvm::dwarf;
+  return form == DW_FORM_GNU_strp_alt || form == DW_FORM_GNU_ref_alt || form == DW_FORM_strp_sup ||
+         form == DW_FORM_ref_sup4 || form == DW_FORM_ref_sup8;
+}
+
 }  // namespace
 
 struct Sources::File {
@@ -102,7 +108,8 @@ llvm::DWARFContext* Sources::shared() {
   if (!shared_) {
     std::unique_ptr<ElfFile> elf =
         find_shared_debug_file(module_.state().dwarf_file(), module_.state().options);
-    if (!elf) note_problem("the file that it shares with others (.gnu_debugaltlink) was not found");
+    if (!elf)
+      note_problem("the file that it shares with others (.gnu_debugaltlink or .debug_sup) was not found");
     shared_ = elf ? open(*elf) : nullptr;
     if (elf) (*shared_)->elf = std::move(elf);
   }
@@ -144,7 +151,7 @@ llvm::DWARFUnit& Sources::full_unit(llvm::DWARFUnit& unit) {
 std::string_view Sources::text(const llvm::DWARFDie& entry,
                                llvm::ArrayRef<llvm::dwarf::Attribute> attributes) {
   const std::optional<llvm::DWARFFormValue> value = entry.find(attributes);
-  if (!value || value->getForm() != llvm::dwarf::DW_FORM_GNU_strp_alt) return llvm::dwarf::toStringRef(value);
+  if (!value || !points_into_shared_file(value->getForm())) return llvm::dwarf::toStringRef(value);
   if (shared() == nullptr) return {};
   return string_at(bytes_of(shared()->getDWARFObj().getStrSection()), value->getRawUValue());
 }
@@ -152,8 +159,7 @@ std::string_view Sources::text(const llvm::DWARFDie& entry,
 llvm::DWARFDie Sources::origin(const llvm::DWARFDie& entry) {
   const auto value = entry.find({llvm::dwarf::DW_AT_abstract_origin, llvm::dwarf::DW_AT_specification});
   if (!value) return {};
-  if (value->getForm() != llvm::dwarf::DW_FORM_GNU_ref_alt)
-    return entry.getAttributeValueAsReferencedDie(*value);
+  if (!points_into_shared_file(value->getForm())) return entry.getAttributeValueAsReferencedDie(*value);
   return shared() == nullptr ? llvm::DWARFDie() : shared()->getDIEForOffset(value->getRawUValue());
 }
 
