@@ -27,7 +27,7 @@ def whole_library(library: Path) -> None:
     ours = cost([LOOPGLASS, "analyze", library, "--format", "csv"])
     peer = cost(["objdump", "-d", library])
     show(f"every loop of {library.name}", f"{ours.wall_s:.1f} s; objdump -d {peer.wall_s:.1f} s",
-         "a third of objdump's time", 3 * ours.wall_s <= peer.wall_s)
+         "a quarter of objdump's time", 4 * ours.wall_s <= peer.wall_s)
     show("its peak memory", f"{ours.peak_mb:.0f} MB", "under 1 GB", ours.peak_mb < 1000)
 
 

@@ -42,7 +42,7 @@ void add_times(const ColumnGroup<Row, Timing>& timing, std::string_view prefix, 
             fmt::format("The longest time that one thread spent in {}.", what),
             &TimeColumns::max_thread_time_s);
   times.add("wall_time_s", title("Time w.r.t. wall time"), Unit::seconds,
-            fmt::format("The coverage of {}, times the CPU time of the busiest thread.", what),
+            fmt::format("The coverage of {}, times the elapsed time of all the code.", what),
             &TimeColumns::wall_time_s);
 }
 
@@ -75,27 +75,33 @@ FigureColumns spread_columns() {
   timing.add("max_thread_time_pct", "Max thread time / wall time", Unit::percent,
              "The longest time of one thread here, as a share of the elapsed time.",
              &Timing::max_thread_time_pct);
+  timing.add("elapsed_s", "Elapsed time", Unit::seconds,
+             "How long it holds the run up: the longest thread's time, or more if its threads took turns.",
+             &Timing::elapsed_s);
   timing.add("samples", "Samples", Unit::count, "Samples here. N of them give a time to about 1/sqrt(N).",
              &Timing::samples);
   timing.add("threads", "Threads", Unit::count, "Threads with a sample here, over all ranks.",
              &Timing::threads);
+  timing.add("concurrent_threads", "Threads at once", Unit::count,
+             "The most of those threads that were active at one time.", &Timing::concurrent_threads);
   timing.add("deviation_coverage_pct", "Deviation of coverage", Unit::percent,
              "The standard deviation, over those threads, of its share of each thread's time.",
              &Timing::deviation_coverage_pct);
   timing.add("deviation_wall_time_s", "Deviation of time", Unit::seconds,
              "The standard deviation of its time over those threads.", &Timing::deviation_wall_time_s);
-  timing.add("speedup_if_balanced", "Speedup if balanced", Unit::speedup,
-             "The longest time over the mean time of those threads.", &Timing::speedup_if_balanced);
+  timing.add(
+      "speedup_if_balanced", "Speedup if balanced", Unit::speedup,
+      "The longest time over the mean time of those threads. Threads that follow one another count as one.",
+      &Timing::speedup_if_balanced);
   timing.add("imbalance_is_noise", "Imbalance is noise", Unit::flag,
              "Sampling alone would explain that imbalance.", &Timing::imbalance_is_noise);
   timing.add(
       "kernel_time_s", "Kernel time", Unit::seconds,
       "CPU time sampled in the kernel on its behalf, such as page faults. It is not part of its coverage.",
       [](const Timing& t) { return t.kernel_time_s > 0 ? Value(t.kernel_time_s) : Value(); });
-  figures.add(
-      "gflops", "GFLOP/s", Unit::gflops,
-      "FLOP of all threads over the longest thread time. Needs --count or FP counters, and 10 samples.",
-      &Figures::gflops);
+  figures.add("gflops", "GFLOP/s", Unit::gflops,
+              "FLOP of all threads over its elapsed time. Needs --count or FP counters, and 10 samples.",
+              &Figures::gflops);
   figures.add("ipc", "IPC", Unit::number, "Instructions a cycle. Needs hardware counters.", &Figures::ipc);
   return columns;
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 
+#include "report/markup.h"
 #include "report/rounding.h"
 
 namespace loopglass::report {
@@ -27,7 +28,7 @@ class CellWriter {
     const bool quoted = text.find_first_of(",\"\r\n") != std::string::npos;
     if (quoted) out_ += '"';
     if (text.find_first_of("=+-@\t\r") == 0) out_ += '\'';
-    for (const char c : text) out_.append(c == '"' ? 2 : 1, c);
+    for (const char c : valid_utf8(text)) out_.append(c == '"' ? 2 : 1, c);
     if (quoted) out_ += '"';
   }
 
@@ -52,7 +53,15 @@ void append_csv_row(std::string& out, std::span<const Value> cells) {
 }
 
 void write_csv(std::ostream& out, const Report& report) {
-  write_csv_table<profile::Loop>(out, loop_columns(report), report.profile.loops);
+  using profile::Loop;
+  std::vector<Column<Loop>> columns = loop_columns(report);
+  if (report.profile.run && report.profile.run->window) {
+    // CSV has no room for a note, so each row says which part of the run it is of.
+    const profile::Window window = *report.profile.run->window;
+    columns.push_back({.key = "window.from_s", .value = [=](const Loop&) { return Value(window.from_s); }});
+    columns.push_back({.key = "window.to_s", .value = [=](const Loop&) { return Value(window.to_s); }});
+  }
+  write_csv_table<Loop>(out, columns, report.profile.loops);
 }
 
 }  // namespace loopglass::report

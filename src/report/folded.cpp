@@ -2,14 +2,16 @@
 #include <map>
 
 #include "report/call_paths.h"
+#include "report/markup.h"
 #include "report/report.h"
+#include "report/wording.h"
 
 namespace loopglass::report {
 namespace {
 
 /// The format has no escapes: a semicolon ends a frame, and a line break a path.
 std::string folded_name(const profile::CallNode& node) {
-  std::string name = node.name;
+  std::string name = valid_utf8(node.name);
   std::ranges::replace(name, ';', ':');
   std::ranges::replace_if(name, [](unsigned char byte) { return byte < ' '; }, ' ');
   return name;
@@ -32,7 +34,10 @@ void write_folded(std::ostream& out, const Report& report) {
     for (auto node = path.rbegin() + 1; node != path.rend(); ++node) line.append(";").append(names[*node]);
     samples_by_path[std::move(line)] += calls[leaf].self_samples;
   }
-  for (const auto& [path, samples] : samples_by_path) out << path << ' ' << samples << '\n';
+  // It has no comments either, so a part of the run is named by a frame under all the others.
+  const std::optional<profile::Window>& window = report.profile.run->window;
+  const std::string root = window ? "[" + name_of(*window) + "];" : "";
+  for (const auto& [path, samples] : samples_by_path) out << root << path << ' ' << samples << '\n';
 }
 
 }  // namespace loopglass::report

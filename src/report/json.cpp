@@ -177,6 +177,7 @@ Json function_json(const Report& report, std::span<const Column<profile::Functio
                    const profile::Function& function) {
   Json json = row_json(report, columns, function);
   json["categories"] = {{name_of(function.category), 100}};
+  json["folded_with"] = function.folded_with;
   json["loops"] = function.loops;
   return json;
 }

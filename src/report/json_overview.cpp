@@ -19,11 +19,16 @@ Json host_json(const experiment::Host& host) {
           {"data_cache_bytes", host.data_cache_bytes}};
 }
 
+Json window_json(const profile::Window& window) {
+  return {{"from_s", window.from_s}, {"to_s", window.to_s}, {"region", nullptr}};
+}
+
 Json run_json(const Profile& profile) {
   const profile::Run& run = *profile.run;
   return {{"name", run.name},
           {"command", run.command},
           {"cpu", run.hosts.front().cpu},
+          {"window", run.window ? window_json(*run.window) : Json()},
           {"wall_time_s", number(run.wall_time_s)},
           {"cpu_time_s", number(run.cpu_time_s)},
           {"exit_status", or_null(run.exit_status)},

@@ -2,6 +2,8 @@
 
 #include <llvm/Support/ConvertUTF.h>
 
+#include <algorithm>
+
 #include "support/bytes.h"
 
 namespace loopglass::report {
@@ -17,6 +19,7 @@ bool is_noncharacter(std::string_view character) {
 }  // namespace
 
 std::string valid_utf8(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return std::string(text);
   std::string valid;
   while (!text.empty()) {
     const Bytes bytes = bytes_of(text);

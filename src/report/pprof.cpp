@@ -8,6 +8,7 @@
 #include "report/markup.h"
 #include "report/numbering.h"
 #include "report/report.h"
+#include "report/wording.h"
 
 namespace loopglass::report {
 namespace {
@@ -23,7 +24,8 @@ enum class ProfileField : protozero::pbf_tag_type {
   time_nanos = 9,
   duration_nanos = 10,
   period_type = 11,
-  period = 12
+  period = 12,
+  comment = 13
 };
 enum class ValueTypeField : protozero::pbf_tag_type { type = 1, unit = 2 };
 enum class SampleField : protozero::pbf_tag_type { location_id = 1, value = 2 };
@@ -48,7 +50,9 @@ class PprofWriter {
     add_value_type(ProfileField::sample_type, "cpu", "nanoseconds");
     add_value_type(ProfileField::period_type, "cpu", "nanoseconds");
     if (run.sampling_hz > 0) profile_.add_int64(ProfileField::period, nanoseconds(1 / run.sampling_hz));
-    profile_.add_int64(ProfileField::time_nanos, run.header.start_unix_ns);
+    profile_.add_int64(ProfileField::time_nanos,
+                       run.header.start_unix_ns + nanoseconds(run.window ? run.window->from_s : 0));
+    if (run.window) profile_.add_uint64(ProfileField::comment, strings_.number_of(window_sentence(run)));
     profile_.add_int64(ProfileField::duration_nanos, nanoseconds(run.wall_time_s));
 
     // A mapping that has its functions keeps pprof from looking for the binary.

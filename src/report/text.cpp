@@ -43,6 +43,7 @@ std::string category_shares(const profile::ByCategory& shares) {
 void print_run(Terminal& terminal, const Profile& profile) {
   const profile::Run& run = *profile.run;
   terminal.paragraph(shell_words(run.command), run.name + ": ", Style::bold);
+  terminal.paragraph(window_sentence(run), "  ", Style::bold);
   std::string who = counted_noun(profile.threads.size(), "thread");
   if (run.ranks > 1) who += fmt::format(" of {} ranks", run.ranks);
   if (run.hosts.size() > 1) who += fmt::format(" on {} nodes", run.hosts.size());

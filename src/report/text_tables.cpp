@@ -19,6 +19,7 @@ using profile::Profile;
 /// The tree is for orientation: the page and the JSON have what is colder.
 constexpr double coldest_in_tree_pct = 0.5;
 constexpr double coldest_hot_loop_pct = 0.2;
+constexpr double least_notable_ratio = 1.05;
 
 std::string percent(double figure) { return fmt::format("{:.1f}%", figure); }
 std::string whole_percent(std::optional<double> figure) {
@@ -42,8 +43,16 @@ std::string place_of(const Profile& profile, const Loop& loop, bool has_room = t
                                                 : fmt::format("{} ({})", place, name_of(loop.version));
 }
 
+/// Blank where the longest thread's time tells it.
+std::string elapsed_of(const profile::Timing& timing) {
+  const bool took_turns = timing.concurrent_threads < timing.threads &&
+                          timing.elapsed_s >= least_notable_ratio * timing.times.max_thread_time_s;
+  return took_turns ? short_number(timing.elapsed_s) : "";
+}
+
 std::string balance_of(const profile::Timing& timing) {
-  const bool shows = timing.threads > 1 && !timing.imbalance_is_noise && timing.speedup_if_balanced >= 1.05;
+  const bool shows =
+      timing.threads > 1 && !timing.imbalance_is_noise && timing.speedup_if_balanced >= least_notable_ratio;
   return shows ? fmt::format("{:.2f}x", *timing.speedup_if_balanced) : "";
 }
 
@@ -94,10 +103,11 @@ std::string footprint_of(const Loop& loop) {
 
 TableRow tree_row(const Profile& profile, const profile::Timing& timing, std::string name, std::string module,
                   Style style) {
-  return {{percent(timing.times.coverage_pct), short_number(timing.times.max_thread_time_s),
-           profile.threads.size() > 1 && timing.threads > 0 ? std::to_string(timing.threads) : "",
-           std::move(name), std::move(module)},
-          style};
+  return {
+      {percent(timing.times.coverage_pct), short_number(timing.times.max_thread_time_s), elapsed_of(timing),
+       profile.threads.size() > 1 && timing.threads > 0 ? std::to_string(timing.threads) : "",
+       std::move(name), std::move(module)},
+      style};
 }
 
 void add_nest(std::vector<TableRow>& rows, const Profile& profile, std::span<const profile::LoopId> loops,
@@ -121,7 +131,7 @@ void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_
   for (const Loop* loop : loops) {
     const profile::Timing& timing = *loop->timing;
     rows.push_back({{std::to_string(loop->id), percent(timing.times.coverage_pct),
-                     short_number(timing.times.max_thread_time_s), balance_of(timing),
+                     short_number(timing.times.max_thread_time_s), elapsed_of(timing), balance_of(timing),
                      whole_percent(loop->quality->vectorization_ratio_pct), number(loop->gflops),
                      place_of(profile, *loop, false), profile.functions[loop->function].name,
                      first_advice(report, *loop)}});
@@ -133,6 +143,7 @@ void print_hot_loops(Terminal& terminal, const Report& report, std::size_t most_
     terminal.table({{"Loop"},
                     {"Time"},
                     {"Max s"},
+                    {"Elapsed s"},
                     {"Imbalance", false, 4},
                     {"Vector", false, 2},
                     {"GFLOP/s", false, 3},
@@ -175,8 +186,9 @@ void print_function_tree(Terminal& terminal, const Report& report, std::size_t m
   }
   if (rows.empty()) return;
   terminal.heading("Functions and loops");
-  terminal.table({{"Time"}, {"Max s"}, {"Threads", false, 2}, {"Name", true}, {"Module", true, 1}},
-                 std::move(rows));
+  terminal.table(
+      {{"Time"}, {"Max s"}, {"Elapsed s"}, {"Threads", false, 2}, {"Name", true}, {"Module", true, 1}},
+      std::move(rows));
 
   double rest_pct = 0;
   for (auto other = function; other != profile.functions.end(); ++other)

@@ -36,6 +36,14 @@ std::string_view name_of(quality::Weighting weighting) {
 
 std::string_view name_of(experiment::Sampler sampler) { return pick(sampler, {"perf", "timer"}); }
 
+std::string name_of(const profile::Window& window) {
+  return fmt::format("{:g} s to {:g} s of the run", window.from_s, window.to_s);
+}
+
+std::string window_sentence(const profile::Run& run) {
+  return run.window ? fmt::format("This report covers only {}.", name_of(*run.window)) : "";
+}
+
 std::string discarded_notice(const profile::DiscardedLoops& discarded) {
   if (discarded.count == 0) return {};
   return fmt::format("{} below {:g}% left out, with {:.2f}% of the time. --threshold changes the limit.",

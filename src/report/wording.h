@@ -14,6 +14,11 @@ std::string_view name_of(pipeline::Bottleneck bottleneck);
 std::string_view name_of(dataflow::Stride stride);
 std::string_view name_of(quality::Weighting weighting);
 std::string_view name_of(experiment::Sampler sampler);
+/// "0.5 s to 2 s of the run"
+std::string name_of(const profile::Window& window);
+
+/// Empty for a whole run.
+std::string window_sentence(const profile::Run& run);
 
 /// Empty if no loop was left out.
 std::string discarded_notice(const profile::DiscardedLoops& discarded);

@@ -45,6 +45,7 @@ Sheet notes_sheet(const Report& report) {
   if (const auto& run = report.profile.run) {
     add("Run", run->name);
     add("Command", shell_words(run->command));
+    add("Window", window_sentence(*run));
   }
   add("CPU", report.profile.cpu->name());
   for (const std::string& warning : report.warnings()) add("Warning", warning);

@@ -1,4 +1,5 @@
 #include "code/binary/names.h"
+#include "code/binary/demangling.h"
 
 #include "code/binary/symbol_name.h"
 #include "fuzzer.h"

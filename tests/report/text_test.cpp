@@ -21,6 +21,8 @@ TEST(Csv, QuotesTextAndLeavesUnknownsEmpty) {
             "\"a,\"\"b\"\"\",,-3,0.25,true\n");
 }
 
+TEST(Csv, IsValidUtf8) { EXPECT_EQ(csv_row({std::string("caf\xe9.c")}), "caf\xef\xbf\xbd.c\n"); }
+
 TEST(Csv, NoTextBecomesAFormula) {
   EXPECT_EQ(csv_row({std::string("=1+1"), std::string("@x"), std::string("-2,3"), std::string("a=b")}),
             "'=1+1,'@x,\"'-2,3\",a=b\n");

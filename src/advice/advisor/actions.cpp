@@ -180,7 +180,7 @@ std::vector<Action> rank_actions(const Profile& profile, const Advice& advice) {
   for (const Group& members : fold_flag_sets(group_by_change(profile, advice))) {
     double rank_s = 0;
     for (const Member& member : members) rank_s += member.rank_s;
-    if (rank_s >= least_saving_share * run.max_thread_cpu_time_s)
+    if (rank_s >= least_saving_share * run.busy_time_s)
       ranked.emplace_back(rank_s, join_members(profile, members));
   }
   if (const std::optional<Recommendation> paging = examine(advice.paging))

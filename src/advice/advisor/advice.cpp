@@ -13,8 +13,7 @@ constexpr std::uint64_t fewest_samples = 3;
 
 bool is_worth_advice(const profile::Profile& profile, const profile::Timing& timing,
                      double with_callees_pct) {
-  const bool is_hot = timing.times.max_thread_time_s >=
-                          least_share_of_busiest_thread * present(profile.run).max_thread_cpu_time_s ||
+  const bool is_hot = timing.elapsed_s >= least_share_of_busiest_thread * present(profile.run).busy_time_s ||
                       with_callees_pct >= 1;
   return is_hot && timing.samples >= fewest_samples;
 }

@@ -97,7 +97,7 @@ Facts FactFinder::facts_of(const profile::Function& function, const profile::Loo
               .is_users = is_users(code),
               .can_rebuild = can_rebuild(code),
               .elapsed_s = elapsed_s,
-              .share_of_run = elapsed_s / present(profile_.run).max_thread_cpu_time_s,
+              .share_of_run = elapsed_s / present(profile_.run).busy_time_s,
               .balance = balance_of(code),
               .serial_team = serial_team_of(code),
               .allocation_outside_loops = allocation_outside_loops(code)};

@@ -53,7 +53,7 @@ Check spinning(const Profile& profile) {
 }
 
 Check blocked(const Profile& profile, const profile::Run& run) {
-  const double idle_s = run.wall_time_s - run.max_thread_cpu_time_s;
+  const double idle_s = run.wall_time_s - run.busy_time_s;
   if (idle_s < 0.3 * run.wall_time_s || idle_s < 0.5 ||
       (!profile.parallelism && run.cpu_time_s > 0.7 * run.wall_time_s))
     return std::nullopt;

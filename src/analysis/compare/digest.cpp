@@ -206,8 +206,7 @@ void add_loop_sums(Piece& piece, std::span<const Loop* const> loops, const Profi
     const bool is_nested = loop->parent && std::ranges::count(loops, *loop->parent, &Loop::id) > 0;
     if (!is_nested) nests.push_back(&*loop->inclusive);
     has_rates &= loop->counted || loop->gflops;
-    flops += loop->counted ? loop->counted->flops
-                           : loop->gflops.value_or(0) * 1e9 * loop->timing->times.max_thread_time_s;
+    flops += loop->counted ? loop->counted->flops : loop->gflops.value_or(0) * 1e9 * loop->timing->elapsed_s;
     if (sums.iterations && loop->counted && loop->quality && loop->quality->elements_per_iteration) {
       *sums.iterations +=
           static_cast<double>(loop->counted->iterations) * *loop->quality->elements_per_iteration;
@@ -218,18 +217,18 @@ void add_loop_sums(Piece& piece, std::span<const Loop* const> loops, const Profi
   Loop& code = sums.figures;
   code.inclusive = sum_of(nests, *profile.run, profile.threads);
   code.inclusive->by_thread = std::vector<ThreadTime>();
-  code.gflops = code.gflops && has_rates ? std::optional(flops * 1e-9 / piece.timing.times.max_thread_time_s)
-                                         : std::nullopt;
+  code.gflops =
+      code.gflops && has_rates ? std::optional(flops * 1e-9 / piece.timing.elapsed_s) : std::nullopt;
 }
 
 Piece off_cpu_piece(const Run& run) {
-  const double seconds = std::max(0.0, run.wall_time_s - run.max_thread_cpu_time_s);
+  const double seconds = std::max(0.0, run.wall_time_s - run.busy_time_s);
   const std::string name = "off the CPU";
   return {.kind = Kind::off_cpu,
           .base_name = name,
           .source_function = name,
           .category = Category::other,
-          .timing = {.times = {.max_thread_time_s = seconds, .wall_time_s = seconds}}};
+          .timing = {.times = {.max_thread_time_s = seconds, .wall_time_s = seconds}, .elapsed_s = seconds}};
 }
 
 /// Threads that come and go, and one that only starts the others, are not workers.

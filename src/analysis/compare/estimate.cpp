@@ -25,12 +25,12 @@ Estimate time_of(const Piece* piece, const Run& run) {
   const double period_s = sampling_period_s(run);
   if (piece == nullptr) return {.variance = period_s * period_s};
   const Timing& timing = piece->timing;
-  const double max_s = timing.times.max_thread_time_s;
+  const double max_s = timing.elapsed_s;
   if (piece->kind == Kind::off_cpu) return {max_s, elapsed_time(run).variance + max_s * period_s};
   // A count of N samples has a variance of N.
   if (!timing.imbalance_is_noise) return {max_s, (max_s + period_s) * period_s};
   const double mean_s = max_s / timing.speedup_if_balanced.value_or(1);
-  return {mean_s, (mean_s / timing.threads + period_s) * period_s, max_s - mean_s};
+  return {mean_s, (mean_s / timing.concurrent_threads + period_s) * period_s, max_s - mean_s};
 }
 
 Estimate mean_of(std::span<const Estimate> repeats) {

@@ -73,8 +73,7 @@ Gate judge(const Comparison& comparison, double limit_pct, double significant_pc
     if (const auto pct = slowdown_pct(program[variant], program.front().time.time_s, limit_pct))
       gate.regressions.push_back({variant, std::nullopt, *pct});
     // Not the elapsed time, which a busy machine stretches.
-    const double run_s =
-        comparison.runs()[comparison.variants[variant].runs.front()].run.max_thread_cpu_time_s;
+    const double run_s = comparison.runs()[comparison.variants[variant].runs.front()].run.busy_time_s;
     for (std::size_t index = 0; index < comparison.rows.size(); ++index) {
       const Row& row = comparison.rows[index];
       const Outcome& outcome = row.outcomes[variant];

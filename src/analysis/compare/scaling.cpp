@@ -33,12 +33,14 @@ std::string limit_of(const Piece& piece, std::uint32_t workers, double time_s, d
   if (piece.kind == Kind::off_cpu) return "asleep, or waiting for a CPU";
   if (is_waiting(piece.category)) return "waiting, and the runtime's own work";
   const Timing& timing = piece.timing;
-  const double idle = std::max(1.0, static_cast<double>(workers) / std::max(timing.threads, 1U));
+  const double idle = std::max(1.0, static_cast<double>(workers) / std::max(timing.concurrent_threads, 1U));
   const double imbalance = timing.imbalance_is_noise ? 1 : timing.speedup_if_balanced.value_or(1);
   if (ideal_s == 0) return "has no time with the fewest threads";
   const double added = time_s / ideal_s / idle / imbalance;
   if (idle >= imbalance && idle >= added)
-    return timing.threads == 1 ? "serial" : fmt::format("runs on {} of {} threads", timing.threads, workers);
+    return timing.concurrent_threads == 1
+               ? "serial"
+               : fmt::format("runs on {} of {} threads", timing.concurrent_threads, workers);
   if (imbalance >= added) return fmt::format("imbalance: slowest is {:.2f}x the mean", imbalance);
   return fmt::format("{:.2f}x the CPU time: contention, or repeated work", added);
 }

@@ -4,14 +4,25 @@
 
 #include <algorithm>
 
-#include "support/text.h"
-
 namespace loopglass::profile {
+namespace {
+
+template <class Place>
+std::string_view file_label(const Place& place) {
+  std::size_t start = place.file.size();
+  for (unsigned names = 0; names <= place.folders_shown; ++names) {
+    start = start == 0 ? std::string::npos : place.file.rfind('/', start - 1);
+    if (start == std::string::npos) return place.file;
+  }
+  return std::string_view(place.file).substr(start + 1);
+}
+
+}  // namespace
 
 std::string location_of(const binary::SourceRange& source) {
   if (source.last_line <= source.first_line)
-    return fmt::format("{}:{}", file_name(source.file), source.first_line);
-  return fmt::format("{}:{}-{}", file_name(source.file), source.first_line, source.last_line);
+    return fmt::format("{}:{}", file_label(source), source.first_line);
+  return fmt::format("{}:{}-{}", file_label(source), source.first_line, source.last_line);
 }
 
 std::string location_of(const Profile& profile, const Loop& loop) {
@@ -21,7 +32,7 @@ std::string location_of(const Profile& profile, const Loop& loop) {
 }
 
 std::string location_of(const CallSite& site) {
-  return site.file.empty() ? site.function : fmt::format("{}:{}", file_name(site.file), site.line);
+  return site.file.empty() ? site.function : fmt::format("{}:{}", file_label(site), site.line);
 }
 
 std::string users_location_of(const Profile& profile, const Loop& loop) {

@@ -49,6 +49,19 @@ struct EventCount {
   }
 };
 
+/// What else ran in a recording while a piece of code did, be it the same code or not.
+struct Company {
+  /// Normalized processor time: each sample's time, divided by the threads that were active then.
+  double normalized_time_s = 0;
+  std::uint32_t most_active_threads = 0;  // 0 if the threads were too brief to tell.
+
+  Company& operator+=(Company other) {
+    normalized_time_s += other.normalized_time_s;
+    most_active_threads = std::max(most_active_threads, other.most_active_threads);
+    return *this;
+  }
+};
+
 /// How the time of a piece of code is spread over the threads.
 struct Timing {
   TimeColumns times;
@@ -59,6 +72,7 @@ struct Timing {
   /// they ran one after another. Rates and savings rest on this.
   double elapsed_s = 0;
   std::uint32_t concurrent_threads = 0;  // The most of its threads that ran at once.
+  Company company;
   std::optional<double> deviation_coverage_pct;
   std::optional<double> deviation_wall_time_s;
   std::optional<double> speedup_if_balanced;
@@ -86,7 +100,8 @@ struct CallSite {
   std::string file;
   std::uint32_t line = 0;
   double share_pct = 0;
-  std::optional<LoopId> loop;  // The listed loop that holds the call.
+  std::optional<LoopId> loop;       // The listed loop that holds the call.
+  std::uint16_t folders_shown = 0;  // As SourceRange has it.
 };
 
 /// A function that a loop calls. Two callees may share a name, as a template's instantiations do.
@@ -135,6 +150,7 @@ struct Loop : Figures {
 enum class FunctionKind : std::uint8_t {
   compiled,
   plt_stub,
+  generated,     // Made as the program ran, and named by its perf map.
   unknown_code,  // All of a module's samples that lie in no function. The kernel is one such row.
   not_sampled,   // CPU time that no sample stands for.
 };
@@ -149,6 +165,7 @@ struct Function : Figures {
   std::string base_name;
   std::optional<std::string> region_parent;  // Of an OpenMP region, the name of the function that holds it.
   std::string symbol;                        // Demangled, whole.
+  std::vector<std::string> folded_with;      // The symbols of other functions that have the same code.
   Category category = Category::other;
   std::shared_ptr<const binary::CompileUnit> unit;
   std::optional<Timing> outside_loops;
@@ -179,8 +196,12 @@ struct Thread {
   std::uint32_t number = 0;        // Within its process; the first is 0.
   std::uint32_t allowed_cpus = 0;  // 0 if unknown.
   double cpu_time_s = 0;
-  double start_s = 0;     // From the start of its recording.
   double lifetime_s = 0;  // What exceeds its CPU time was spent off the CPU.
+  /// From the start of its recording: its samples show it active at both times. They are equal if it was too
+  /// brief.
+  double active_from_s = 0;
+  double active_to_s = 0;
+  std::uint32_t recording = 0;  // The threads of one recording are listed together.
   ByCategory category_time_s;
 
   double waiting_s() const { return category_time_s[Category::omp] + category_time_s[Category::mpi]; }
@@ -188,14 +209,21 @@ struct Thread {
   double off_cpu_s() const { return std::max(0.0, lifetime_s - cpu_time_s); }
 };
 
+/// The part of a run that a profile covers, in seconds from its start.
+struct Window {
+  double from_s = 0;
+  double to_s = 0;
+};
+
 struct Run {
   std::string name;
   std::vector<std::string> command;
   experiment::Header header;  // Of the first rank.
   std::vector<experiment::Host> hosts;
+  std::optional<Window> window;  // Empty for the whole run. The times below are of the window.
   double wall_time_s = 0;
   double cpu_time_s = 0;
-  double max_thread_cpu_time_s = 0;
+  double busy_time_s = 0;  // Timing::elapsed_s of all the code: the busiest thread's, if they ran at once.
   std::optional<int> exit_status;
   bool complete = false;
   double sampling_hz = 0;  // As achieved.

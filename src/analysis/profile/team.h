@@ -13,6 +13,9 @@ namespace loopglass::profile {
 /// balance.
 bool is_long_lived(const Thread& thread, const Run& run);
 
+/// The most of these threads that were active at one time. Empty if all were too brief to tell.
+std::optional<std::uint32_t> most_at_once(std::span<const Thread* const> threads);
+
 /// Threads that had to take turns on fewer CPUs.
 struct Oversubscription {
   std::uint32_t threads = 0;

@@ -16,7 +16,7 @@ Timing sum_of(std::span<const Timing* const> parts, const Run& run, std::span<co
 /// Both lists are in the order of their threads, as is their sum.
 std::vector<ThreadTime> add_by_thread(std::span<const ThreadTime> left, std::span<const ThreadTime> right);
 
-/// Works out the deviations and the imbalance from `timing.by_thread`.
-void add_spread(Timing& timing, std::span<const Thread> threads);
+/// Works out the elapsed time, the concurrency, the deviations and the imbalance from the other fields.
+void add_spread(Timing& timing, std::span<const Thread> threads, double wall_time_s);
 
 }  // namespace loopglass::profile

@@ -5,6 +5,7 @@
 
 #include "analysis/profile/consistency.h"
 #include "analysis/profile_builder/build.h"
+#include "analysis/profile_builder/file_labels.h"
 #include "analysis/profile_builder/listing.h"
 #include "code/binary/demangling.h"
 #include "code/binary/names.h"
@@ -28,6 +29,13 @@ class NamePattern {
   NamePattern& operator=(const NamePattern&) = delete;
   ~NamePattern() { regfree(&regex_); }
 
+  bool matches(const binary::Function& function) const {
+    return matches(function.qualified_symbol()) ||
+           std::ranges::any_of(function.aliases,
+                               [&](std::string_view alias) { return matches(std::string(alias)); });
+  }
+
+ private:
   bool matches(const std::string& symbol) const {
     const auto found_in = [&](const std::string& name) {
       return regexec(&regex_, name.c_str(), 0, nullptr, 0) == 0;
@@ -35,7 +43,6 @@ class NamePattern {
     return found_in(symbol) || found_in(binary::short_name(symbol)) || found_in(binary::demangle(symbol));
   }
 
- private:
   regex_t regex_{};
 };
 
@@ -45,7 +52,7 @@ std::vector<const binary::Function*> choose_functions(const binary::Module& elf,
   if (!pattern_text.empty()) pattern.emplace(pattern_text);
   std::vector<const binary::Function*> chosen;
   for (const binary::Function& function : elf.functions()) {
-    if (function.kind != binary::FunctionKind::stub && (!pattern || pattern->matches(function.symbol)))
+    if (function.kind != binary::FunctionKind::stub && (!pattern || pattern->matches(function)))
       chosen.push_back(&function);
   }
   if (pattern && chosen.empty()) {
@@ -55,16 +62,15 @@ std::vector<const binary::Function*> choose_functions(const binary::Module& elf,
   return chosen;
 }
 
-Draft analyze_function(const std::shared_ptr<const ModuleCode>& module, const binary::Function& function,
-                       const Options& options) {
+PendingFunction analyze_function(const std::shared_ptr<const ModuleCode>& module,
+                                 const binary::Function& function, const Options& options) {
   const auto code = std::make_shared<FunctionCode>(
       FunctionCode{module, &function, flow::recover_flow(*module->elf, function, *module->decoder)});
-  Draft draft = draft_function(code, options.libraries);
-  draft.function.category = Category::exe;
-  assess_loops(draft, {}, {}, options.libraries);
-  if (options.assess_functions) assess_function(draft, {}, options.libraries);
-  if (!options.keep_code) draft.function.code = nullptr;
-  return draft;
+  PendingFunction pending = begin_function(code, Category::exe, options.libraries);
+  assess_loops(pending, {}, {}, options.libraries);
+  if (options.assess_functions) assess_function(pending, {}, options.libraries);
+  if (!options.keep_code) pending.function.code = nullptr;
+  return pending;
 }
 
 }  // namespace
@@ -79,14 +85,19 @@ Profile analyze_binary(const std::filesystem::path& file, const Options& options
       choose_functions(*module->elf, options.function_pattern);
   module->debug = std::make_unique<binary::DebugInfo>(*module->elf, functions);
 
-  std::vector<Draft> drafts(functions.size());
+  constexpr std::size_t batch_size = 8192;
+  Lister lister(functions.size());
   std::atomic<std::size_t> done = 0;
-  parallel_for(functions.size(), [&](std::size_t i) {
-    drafts[i] = analyze_function(module, *functions[i], options);
-    options.progress("Analysing functions", ++done, functions.size());
-  });
+  for (std::size_t first = 0; first < functions.size(); first += batch_size) {
+    std::vector<PendingFunction> all_pending(std::min(batch_size, functions.size() - first));
+    parallel_for(all_pending.size(), [&](std::size_t i) {
+      all_pending[i] = analyze_function(module, *functions[first + i], options);
+      options.progress("Analysing functions", ++done, functions.size());
+    });
+    lister.add(std::move(all_pending));
+  }
 
-  Listing listing = list_functions(std::move(drafts));
+  Listing listing = std::move(lister).finish();
   Profile profile{
       .cpu = module->cpu, .functions = std::move(listing.functions), .loops = std::move(listing.loops)};
   const bool has_debug_info = std::ranges::any_of(
@@ -106,6 +117,7 @@ Profile analyze_binary(const std::filesystem::path& file, const Options& options
         fmt::format("{} has no debug information, so its loops have no source lines. Build it with -g.",
                     file_name(path)));
   }
+  tell_files_apart(profile);
   check_consistency(profile);
   return profile;
 }

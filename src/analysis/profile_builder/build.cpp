@@ -5,9 +5,11 @@
 #include "analysis/profile/consistency.h"
 #include "analysis/profile_builder/call_tree.h"
 #include "analysis/profile_builder/counted.h"
+#include "analysis/profile_builder/file_labels.h"
 #include "analysis/profile_builder/parallelism.h"
+#include "analysis/profile_builder/recursion.h"
 #include "analysis/profile_builder/run_facts.h"
-#include "analysis/profile_builder/sampled_drafts.h"
+#include "analysis/profile_builder/sampled_functions.h"
 #include "analysis/profile_builder/whole_program.h"
 #include "support/error.h"
 #include "support/invariant.h"
@@ -65,33 +67,33 @@ std::optional<machine::Calibration> read_calibration(const experiment::Experimen
   return std::nullopt;
 }
 
-std::vector<Module> modules_of(const RecordingIndex& index, std::span<const Draft> drafts) {
+std::vector<Module> modules_of(const RecordingIndex& index, std::span<const PendingFunction> all_pending) {
   std::vector<Module> modules;
   for (const IndexedModule& indexed : index.modules) {
     const experiment::Module& module = indexed.module;
     modules.push_back({std::string(file_name(module.path)), module.path, module.key, module.modified_unix_ns,
                        is_system_module(module.path)});
   }
-  for (const Draft& draft : drafts) {
-    Module& module = modules[draft.function.module];
-    module.has_debug_info |= draft.function.unit != nullptr;
-    module.coverage_pct += present(draft.function.timing).times.coverage_pct;
+  for (const PendingFunction& pending : all_pending) {
+    Module& module = modules[pending.function.module];
+    module.has_debug_info |= pending.function.unit != nullptr;
+    module.coverage_pct += present(pending.function.timing).times.coverage_pct;
   }
   return modules;
 }
 
-ByCategory category_shares(std::span<const Draft> drafts) {
+ByCategory category_shares(std::span<const PendingFunction> all_pending) {
   ByCategory shares_pct;
-  for (const Draft& draft : drafts)
-    shares_pct[draft.function.category] += present(draft.function.timing).times.coverage_pct;
+  for (const PendingFunction& pending : all_pending)
+    shares_pct[pending.function.category] += present(pending.function.timing).times.coverage_pct;
   return shares_pct;
 }
 
-LoopTotals total_loops(std::span<const Draft> drafts, double threshold_pct) {
+LoopTotals total_loops(std::span<const PendingFunction> all_pending, double threshold_pct) {
   LoopTotals totals{.discarded = {.threshold_pct = threshold_pct}};
-  for (const Draft& draft : drafts) {
-    const bool does_work = !is_waiting(draft.function.category);
-    for (const PendingLoop& loop : draft.loops) {
+  for (const PendingFunction& pending : all_pending) {
+    const bool does_work = !is_waiting(pending.function.category);
+    for (const PendingLoop& loop : pending.loops) {
       const double coverage_pct = present(loop.timing).times.coverage_pct;
       if (does_work) totals.in_loops_pct += coverage_pct;
       if (does_work && loop.is_innermost()) totals.in_innermost_pct += coverage_pct;
@@ -116,6 +118,21 @@ Timeline timeline_of(const CodeMap& map, const SampleSums& sums, TimeSpan span) 
   return timeline;
 }
 
+std::vector<CallNode> call_tree_of(const Profile& profile, const CallContext& context,
+                                   std::vector<std::string>& warnings) {
+  const bool whole_paths = present(profile.run).header.all_call_paths;
+  const std::optional<Stacks> collapsed =
+      whole_paths ? collapse_vast_recursion(context.map, context.stacks) : std::nullopt;
+  if (!collapsed) return build_call_tree(profile, context, whole_paths);
+  warnings.push_back(fmt::format(
+      "The call paths branch into more than {} calls, so the flame graph and the exported paths show a "
+      "recursive function once in each path. The times of functions and loops are unchanged.",
+      most_calls_with_recursion));
+  return build_call_tree(
+      profile, {context.map, *collapsed, context.numbering, context.function_names, context.libraries},
+      whole_paths);
+}
+
 }  // namespace
 
 Profile build_profile(const experiment::Experiment& experiment, const Options& options) {
@@ -129,14 +146,16 @@ Profile build_profile(const experiment::Experiment& experiment, const Options& o
       experiment, index, [&](const experiment::Host& host) { return cpus.of(host); }, options);
 
   // These cover all the sampled code, so they come before the listing, which drops the cold part of it.
-  std::vector<Draft> drafts = draft_sampled_functions(samples, counts, options);
-  std::vector<Module> modules = modules_of(index, drafts);
-  const ByCategory categories_pct = category_shares(drafts);
-  const LoopTotals totals = total_loops(drafts, options.threshold_pct);
-  std::vector<std::string> function_names(drafts.size());
-  std::ranges::transform(drafts, function_names.begin(),
-                         [](const Draft& draft) { return draft.function.name; });
-  Listing listing = list_functions(std::move(drafts));
+  std::vector<PendingFunction> all_pending = assess_sampled_functions(samples, counts, options);
+  std::vector<Module> modules = modules_of(index, all_pending);
+  const ByCategory categories_pct = category_shares(all_pending);
+  const LoopTotals totals = total_loops(all_pending, options.threshold_pct);
+  std::vector<std::string> function_names(all_pending.size());
+  std::ranges::transform(all_pending, function_names.begin(),
+                         [](const PendingFunction& pending) { return pending.function.name; });
+  Lister lister(all_pending.size());
+  lister.add(std::move(all_pending));
+  Listing listing = std::move(lister).finish();
 
   Run run = describe_run(samples, experiment.name(), counts && !counts->functions.empty());
   run.uses_mpi = !index.ranks.empty() || categories_pct[Category::mpi] > 0;
@@ -151,15 +170,17 @@ Profile build_profile(const experiment::Experiment& experiment, const Options& o
                   .threads = samples.timings.threads(),
                   .timeline = timeline_of(samples.map, samples.sums, samples.windows.extent())};
 
-  // These read the listed functions and loops. Only the program's summary needs another of them: the rates.
+  // These read the listed functions and loops. The summary needs the rates, and the call tree the files'
+  // labels.
   const CallContext context{samples.map, samples.stacks, listing.numbering, function_names,
                             options.libraries};
   add_call_sites(profile, context);
-  profile.calls = build_call_tree(profile, context, index.header.all_call_paths);
   add_rates(profile, samples.windows.is_whole_run());
   profile.program = summarize_program(profile, totals);
   profile.parallelism = measure_parallelism(profile);
   if (profile.parallelism) profile.parallelism->mpi_calls = mpi_calls(profile, context);
+  tell_files_apart(profile);
+  profile.calls = call_tree_of(profile, context, late_warnings);
   profile.warnings = warnings_of(profile, samples);
   profile.warnings.insert(profile.warnings.end(), late_warnings.begin(), late_warnings.end());
   check_consistency(profile);

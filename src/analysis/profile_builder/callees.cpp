@@ -31,8 +31,13 @@ FoundCallee identify(const FunctionCode& code, const isa::Instruction& call, con
                      .symbol = std::string(symbol),
                      .category = categorize({Category::exe, true}, symbol)}};
   if (call.control == isa::Control::call) found.body = unless_stub(elf.function_at(call.target));
+  if (symbol.empty() && found.body != nullptr)
+    found.callee.name = binary::unnamed_function_name(found.body->entry);
   if (seen == nullptr) return found;
-  if (found.body == nullptr) found.body = unless_stub(seen->function);
+  // A path skips a callee that ended in a tail call, so it only tells what the instruction does not.
+  const binary::Function* reached = unless_stub(seen->function);
+  if (found.body == nullptr && reached != nullptr && (symbol.empty() || reached->symbol == symbol))
+    found.body = reached;
   Callee& callee = found.callee;
   if (symbol.empty()) callee.name = seen->name;
   if (callee.category == Category::exe) callee.category = seen->category;

@@ -100,7 +100,7 @@ struct Origins {
 
 }  // namespace
 
-void add_callee_time(std::span<Draft> drafts, const CodeMap& map, const Stacks& stacks,
+void add_callee_time(std::span<PendingFunction> all_pending, const CodeMap& map, const Stacks& stacks,
                      const TimingBuilder& timings) {
   // By part: a loop with all that it holds, or for a sampled function's first part the whole function.
   std::vector<double> time_s(map.function_of_part.size());
@@ -115,11 +115,11 @@ void add_callee_time(std::span<Draft> drafts, const CodeMap& map, const Stacks& 
     for (const PartId part : on_path) time_s[part] += stack.time_s;
   }
 
-  for (SampledFunctionId id = 0; id < drafts.size(); ++id) {
+  for (SampledFunctionId id = 0; id < all_pending.size(); ++id) {
     const SampledFunction& sampled = map.functions[id];
     if (stacks.any_recorded)
-      drafts[id].function.with_callees_pct = timings.coverage_pct(time_s[sampled.first_part]);
-    for (Loop& loop : drafts[id].loops) {
+      all_pending[id].function.with_callees_pct = timings.coverage_pct(time_s[sampled.first_part]);
+    for (Loop& loop : all_pending[id].loops) {
       if (stacks.any_recorded ||
           !makes_calls(*sampled.code, sampled.code->flow.forest.loops[loop.flow_loop].blocks)) {
         loop.with_callees_pct = timings.coverage_pct(time_s[sampled.part_of(loop.flow_loop)]);
@@ -128,8 +128,9 @@ void add_callee_time(std::span<Draft> drafts, const CodeMap& map, const Stacks& 
   }
 }
 
-std::vector<std::map<LinkAddress, SeenCall>> seen_calls(std::span<const Draft> drafts, const CodeMap& map,
-                                                        const Stacks& stacks, const TimingBuilder& timings) {
+std::vector<std::map<LinkAddress, SeenCall>> seen_calls(std::span<const PendingFunction> all_pending,
+                                                        const CodeMap& map, const Stacks& stacks,
+                                                        const TimingBuilder& timings) {
   std::map<SiteId, std::map<SampledFunctionId, double>> reached_s;
   std::set<SiteId> on_path;
   for (const WeightedStack& stack : stacks.all) {
@@ -139,7 +140,7 @@ std::vector<std::map<LinkAddress, SeenCall>> seen_calls(std::span<const Draft> d
         reached_s[stack.sites[i]][map.sites[stack.sites[i - 1]].function] += stack.time_s;
     }
   }
-  std::vector<std::map<LinkAddress, SeenCall>> seen(drafts.size());
+  std::vector<std::map<LinkAddress, SeenCall>> seen(all_pending.size());
   for (const auto& [id, callees] : reached_s) {
     const Site& site = map.sites[id];
     if (!site.instruction) continue;
@@ -147,8 +148,8 @@ std::vector<std::map<LinkAddress, SeenCall>> seen_calls(std::span<const Draft> d
         std::ranges::max_element(callees, {}, [](const auto& callee) { return callee.second; })->first;
     SeenCall& call =
         seen[site.function][map.function_at(id).code->flow.graph.instructions[*site.instruction].address];
-    call.name = drafts[hottest].function.name;
-    call.function = drafts[hottest].body;
+    call.name = all_pending[hottest].function.name;
+    call.function = all_pending[hottest].body;
     call.category = map.functions[hottest].category;
     for (const auto& [sampled, seconds] : callees) call.coverage_pct += timings.coverage_pct(seconds);
   }

@@ -11,13 +11,14 @@
 // What the call paths add: time with callees, and the user's call sites.
 namespace loopglass::profile {
 
-/// Sets Figures::with_callees_pct. The drafts are by sampled function, and already timed.
-void add_callee_time(std::span<Draft> drafts, const CodeMap& map, const Stacks& stacks,
+/// Sets Figures::with_callees_pct. The functions are as CodeMap::functions, and already timed.
+void add_callee_time(std::span<PendingFunction> all_pending, const CodeMap& map, const Stacks& stacks,
                      const TimingBuilder& timings);
 
 /// For each sampled function, what its call instructions led to.
-std::vector<std::map<LinkAddress, SeenCall>> seen_calls(std::span<const Draft> drafts, const CodeMap& map,
-                                                        const Stacks& stacks, const TimingBuilder& timings);
+std::vector<std::map<LinkAddress, SeenCall>> seen_calls(std::span<const PendingFunction> all_pending,
+                                                        const CodeMap& map, const Stacks& stacks,
+                                                        const TimingBuilder& timings);
 
 /// The sampled code and its paths, once the profile's functions and loops have their ids.
 struct CallContext {

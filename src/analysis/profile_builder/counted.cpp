@@ -30,11 +30,11 @@ Counted work_of(const flow::Graph& graph, std::span<const flow::BlockId> blocks,
 }
 
 /// An edge enters each loop that holds its end but not its start.
-void add_entries(Draft& draft, const flow::FunctionFlow& flow, std::optional<flow::BlockId> from,
+void add_entries(PendingFunction& pending, const flow::FunctionFlow& flow, std::optional<flow::BlockId> from,
                  flow::BlockId to, std::uint64_t count) {
   for (auto loop = flow.forest.innermost_loop_of[to]; loop; loop = flow.forest.loops[*loop].parent) {
     if (from && std::ranges::binary_search(flow.forest.loops[*loop].blocks, *from)) return;
-    draft.loops[*loop].counted->entries += count;
+    pending.loops[*loop].counted->entries += count;
   }
 }
 
@@ -79,7 +79,7 @@ void add_roofline(const Profile& profile, Figures& figures, std::optional<std::u
 
 void add_rates(const Profile& profile, Figures& figures, bool use_counts) {
   const Timing& timing = *figures.timing;
-  if (timing.samples < fewest_samples_for_a_rate || timing.times.max_thread_time_s <= 0) return;
+  if (timing.samples < fewest_samples_for_a_rate || timing.elapsed_s <= 0) return;
   const std::optional<double> cycles = event_count(*profile.run, timing, "cycles");
   const std::optional<double> instructions = event_count(*profile.run, timing, "instructions");
   if (cycles > 0 && instructions) figures.ipc = *instructions / *cycles;
@@ -87,7 +87,7 @@ void add_rates(const Profile& profile, Figures& figures, bool use_counts) {
   Counted* counted = use_counts && figures.counted ? &*figures.counted : nullptr;
   const std::optional<double> flops =
       counted != nullptr ? counted->flops : event_count(*profile.run, timing, "flops");
-  if (flops) figures.gflops = *flops / timing.times.max_thread_time_s / 1e9;
+  if (flops) figures.gflops = *flops / timing.elapsed_s / 1e9;
   if (counted == nullptr || counted->iterations == 0) return;
   const auto iterations = static_cast<double>(counted->iterations);
   if (cycles > 0) {
@@ -100,14 +100,14 @@ void add_rates(const Profile& profile, Figures& figures, bool use_counts) {
 
 }  // namespace
 
-void add_counts(Draft& draft, FunctionCode& code, const experiment::FunctionCounts& counts) {
+void add_counts(PendingFunction& pending, FunctionCode& code, const experiment::FunctionCounts& counts) {
   const flow::FunctionFlow& flow = code.flow;
   const flow::Graph& graph = flow.graph;
-  draft.function.count_refusal = counts.refusal;
+  pending.function.count_refusal = counts.refusal;
   if (!counts.refusal.empty()) return;
   if (std::ranges::none_of(counts.blocks,
                            [](const experiment::BlockCount& block) { return block.executions > 0; })) {
-    draft.function.count_refusal = "It was sampled, but never ran in the counting run.";
+    pending.function.count_refusal = "It was sampled, but never ran in the counting run.";
     return;
   }
   std::vector<flow::BlockId> all_blocks(graph.blocks.size());
@@ -115,18 +115,18 @@ void add_counts(Draft& draft, FunctionCode& code, const experiment::FunctionCoun
   for (const flow::BlockId block : all_blocks)
     code.block_counts.push_back(executions_at(counts, graph.instructions_of(block).front().address));
 
-  draft.function.counted = work_of(graph, all_blocks, counts);
-  draft.function.counted->iterations = draft.function.counted->entries = counts.calls;
-  for (Loop& loop : draft.loops) {
+  pending.function.counted = work_of(graph, all_blocks, counts);
+  pending.function.counted->iterations = pending.function.counted->entries = counts.calls;
+  for (Loop& loop : pending.loops) {
     const flow::Loop& found = flow.forest.loops[loop.flow_loop];
     loop.counted = work_of(graph, found.own_blocks, counts);
     loop.counted->iterations = code.block_counts[found.header];
   }
   if (const auto entry = graph.block_at(counts.entry))
-    add_entries(draft, flow, std::nullopt, *entry, counts.calls);
+    add_entries(pending, flow, std::nullopt, *entry, counts.calls);
   for (const experiment::EdgeCount& edge : counts.edges) {
     if (const auto to = graph.block_at(edge.to))
-      add_entries(draft, flow, graph.block_at(edge.from), *to, edge.traversals);
+      add_entries(pending, flow, graph.block_at(edge.from), *to, edge.traversals);
   }
 }
 

@@ -1,6 +1,9 @@
 #include "analysis/profile_builder/listing.h"
 
+#include <malloc.h>
+
 #include <algorithm>
+#include <iterator>
 #include <unordered_map>
 
 #include "support/invariant.h"
@@ -9,30 +12,6 @@ namespace loopglass::profile {
 namespace {
 
 double coverage_of(const std::optional<Timing>& timing) { return timing ? timing->times.coverage_pct : 0; }
-
-/// Finds which listed function a callee is.
-class CalleeLinker {
- public:
-  void add(const binary::Function& body, FunctionId id) {
-    by_body_[&body] = id;
-    if (body.kind != binary::FunctionKind::named) return;
-    const auto [entry, is_new] = by_symbol_.try_emplace(body.symbol, id);
-    if (!is_new) entry->second.reset();
-  }
-
-  Callee link(FoundCallee found) const {
-    if (found.body != nullptr) {
-      if (const auto id = by_body_.find(found.body); id != by_body_.end()) found.callee.function = id->second;
-    } else if (const auto id = by_symbol_.find(found.callee.symbol); id != by_symbol_.end()) {
-      found.callee.function = id->second;
-    }
-    return std::move(found.callee);
-  }
-
- private:
-  std::unordered_map<const binary::Function*, FunctionId> by_body_;
-  std::unordered_map<std::string_view, std::optional<FunctionId>> by_symbol_;  // Empty if several have it.
-};
 
 void link_nests(Listing& listing) {
   for (const Loop& loop : listing.loops) {
@@ -47,47 +26,89 @@ void link_nests(Listing& listing) {
 
 }  // namespace
 
-Listing list_functions(std::vector<Draft> drafts) {
-  Listing listing;
-  Numbering& numbering = listing.numbering;
-  numbering.functions.resize(drafts.size());
+Lister::Lister(std::size_t most_functions) { listing_.functions.reserve(most_functions); }
+
+void Lister::add(std::vector<PendingFunction> all_pending) {
+  Numbering& numbering = listing_.numbering;
+  const std::size_t first = numbering.functions.size();
+  numbering.functions.resize(first + all_pending.size());
   std::vector<std::size_t> functions;
-  for (std::size_t i = 0; i < drafts.size(); ++i) {
-    numbering.loops.emplace_back(drafts[i].loops.size());
-    if (drafts[i].is_listed) functions.push_back(i);
+  for (std::size_t i = 0; i < all_pending.size(); ++i) {
+    numbering.loops.emplace_back(all_pending[i].loops.size());
+    if (all_pending[i].is_listed) functions.push_back(i);
   }
   std::ranges::stable_sort(functions, std::greater(),
-                           [&](std::size_t i) { return coverage_of(drafts[i].function.timing); });
+                           [&](std::size_t i) { return coverage_of(all_pending[i].function.timing); });
 
   std::vector<std::pair<std::size_t, flow::LoopId>> loops;
-  CalleeLinker linker;
-  listing.functions.reserve(functions.size());
   for (const std::size_t i : functions) {
-    Draft& draft = drafts[i];
-    numbering.functions[i] = draft.function.id = listing.functions.size();
-    if (draft.body != nullptr) linker.add(*draft.body, draft.function.id);
-    listing.functions.push_back(std::move(draft.function));
-    for (const PendingLoop& loop : draft.loops) {
+    PendingFunction& pending = all_pending[i];
+    numbering.functions[first + i] = pending.function.id = listing_.functions.size();
+    function_bodies_.push_back(pending.body);
+    listing_.functions.push_back(std::move(pending.function));
+    for (const PendingLoop& loop : pending.loops) {
       if (loop.is_listed) loops.emplace_back(i, loop.flow_loop);
     }
   }
-  std::ranges::stable_sort(loops, std::greater(),
-                           [&](auto at) { return coverage_of(drafts[at.first].loops[at.second].timing); });
-  for (LoopId id = 0; id < loops.size(); ++id) numbering.loops[loops[id].first][loops[id].second] = id;
+  std::ranges::stable_sort(loops, std::greater(), [&](auto at) {
+    return coverage_of(all_pending[at.first].loops[at.second].timing);
+  });
+  for (const auto& [i, flow_loop] : loops) numbering.loops[first + i][flow_loop] = loop_count_++;
 
-  listing.loops.reserve(loops.size());
-  for (const auto& [i, flow_loop] : loops) {
-    const std::vector<std::optional<LoopId>>& ids = numbering.loops[i];
-    PendingLoop& loop = drafts[i].loops[flow_loop];
-    loop.id = present(ids[flow_loop]);
-    loop.function = present(numbering.functions[i]);
-    loop.source_loop = present(ids[loop.main_version]);
-    if (loop.flow_parent) loop.parent = present(ids[*loop.flow_parent]);
-    for (FoundCallee& found : loop.found_callees) loop.callees.push_back(linker.link(std::move(found)));
-    listing.loops.push_back(std::move(loop));
+  std::vector<Loop>& batch = batches_.emplace_back();
+  batch.reserve(loops.size());
+  for (const auto& [i, flow_loop] : loops)
+    batch.push_back(number_loop(std::move(all_pending[i].loops[flow_loop]), first + i));
+}
+
+Loop Lister::number_loop(PendingLoop pending, std::size_t position) {
+  const std::vector<std::optional<LoopId>>& ids = listing_.numbering.loops[position];
+  Loop& loop = pending;
+  loop.id = present(ids[loop.flow_loop]);
+  loop.function = present(listing_.numbering.functions[position]);
+  loop.source_loop = present(ids[pending.main_version]);
+  if (pending.flow_parent) loop.parent = present(ids[*pending.flow_parent]);
+  loop.callees.reserve(pending.found_callees.size());
+  for (FoundCallee& found : pending.found_callees) {
+    loop.callees.push_back(std::move(found.callee));
+    callee_bodies_.push_back(found.body);
   }
-  link_nests(listing);
-  return listing;
+  return std::move(loop);
+}
+
+/// A callee whose code is not known is found by its symbol, if only one listed function has that.
+void Lister::link_callees() {
+  std::unordered_map<const binary::Function*, std::optional<FunctionId>> by_body;
+  std::unordered_map<std::string_view, std::optional<FunctionId>> by_symbol;
+  for (FunctionId id = 0; id < function_bodies_.size(); ++id) {
+    const binary::Function* body = function_bodies_[id];
+    if (body == nullptr) continue;
+    by_body[body] = id;
+    if (body->kind != binary::FunctionKind::named) continue;
+    const auto [entry, is_new] = by_symbol.try_emplace(body->symbol, id);
+    if (!is_new) entry->second.reset();
+  }
+  auto body = callee_bodies_.begin();
+  for (Loop& loop : listing_.loops) {
+    for (Callee& callee : loop.callees) {
+      callee.function = *body != nullptr ? by_body[*body] : by_symbol[callee.symbol];
+      ++body;
+      if (callee.function && !listing_.functions[*callee.function].folded_with.empty())
+        callee.name = listing_.functions[*callee.function].name;
+    }
+  }
+}
+
+Listing Lister::finish() && {
+  listing_.loops.reserve(loop_count_);
+  for (std::vector<Loop>& batch : batches_) {
+    std::ranges::move(batch, std::back_inserter(listing_.loops));
+    batch = std::vector<Loop>();
+    if (batches_.size() > 1) malloc_trim(0);  // Or glibc would keep the batch's pages.
+  }
+  link_callees();
+  link_nests(listing_);
+  return std::move(listing_);
 }
 
 }  // namespace loopglass::profile

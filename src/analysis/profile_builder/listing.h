@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/profile_builder/draft.h"
+#include "analysis/profile_builder/pending_function.h"
 
 namespace loopglass::profile {
 
@@ -19,7 +19,25 @@ struct Listing {
   Numbering numbering;
 };
 
-/// Gives what is listed its ids and links: hottest first, and otherwise in the order given.
-Listing list_functions(std::vector<Draft> drafts);
+/// Gives what is listed its ids and links. A large binary's functions come in batches, so that they are never
+/// all held twice.
+class Lister {
+ public:
+  explicit Lister(std::size_t most_functions);
+
+  /// These follow the earlier ones: hottest first, and otherwise in the order given.
+  void add(std::vector<PendingFunction> all_pending);
+  Listing finish() &&;
+
+ private:
+  Loop number_loop(PendingLoop pending, std::size_t position);
+  void link_callees();
+
+  Listing listing_;
+  std::vector<std::vector<Loop>> batches_;
+  std::size_t loop_count_ = 0;
+  std::vector<const binary::Function*> function_bodies_;  // By FunctionId.
+  std::vector<const binary::Function*> callee_bodies_;    // Loop by loop.
+};
 
 }  // namespace loopglass::profile

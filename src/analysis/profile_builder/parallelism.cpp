@@ -73,7 +73,10 @@ std::optional<Parallelism> measure_parallelism(const Profile& profile) {
     parallelism.off_cpu_s += thread.off_cpu_s();
   }
   const std::vector<double> serial_s = find_serial_time(profile, parallelism);
-  if (team.size() < 2) return parallelism;
+  std::vector<const Thread*> members(team.size());
+  std::ranges::transform(team, members.begin(), [&](ThreadId id) { return &profile.threads[id]; });
+  // Threads that wait for their turn gain nothing from equal shares.
+  if (team.size() < 2 || most_at_once(members) == 1U) return parallelism;
 
   const auto shared_work_s = [&](ThreadId id) { return profile.threads[id].work_s() - serial_s[id]; };
   const auto speedup_without = [&](double seconds) {

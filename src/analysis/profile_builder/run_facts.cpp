@@ -151,7 +151,7 @@ Run describe_run(const SampledRun& samples, std::string name, bool counted) {
           .hosts = index.hosts,
           .wall_time_s = static_cast<double>(windows.length_ns()) * 1e-9,
           .cpu_time_s = timings.total_s(),
-          .max_thread_cpu_time_s = timings.busiest_thread_s(),
+          .busy_time_s = timings.busy_time_s(),
           .complete = index.ranks.empty() || index.ranks.size() >= index.world_size.value_or(0),
           .sampling_hz =
               sums.sampled.ns > 0 ? static_cast<double>(sums.sampled.samples) / sums.sampled.seconds() : 0,
@@ -164,6 +164,10 @@ Run describe_run(const SampledRun& samples, std::string name, bool counted) {
   for (const IndexedEvent& event : index.events) {
     run.events.push_back(event.metric.name);
     if (event.recordings.size() < index.recordings.size()) run.partial_events.push_back(event.metric.name);
+  }
+  if (!windows.is_whole_run()) {
+    const TimeSpan extent = windows.extent();
+    run.window = Window{static_cast<double>(extent.begin_ns) / 1e9, static_cast<double>(extent.end_ns) / 1e9};
   }
   for (const IndexedRecording& recording : index.recordings) {
     const experiment::Totals& totals = recording.totals;

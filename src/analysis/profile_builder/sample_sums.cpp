@@ -4,6 +4,7 @@
 #include <atomic>
 #include <unordered_map>
 
+#include "analysis/profile_builder/activity.h"
 #include "experiment/recording_reader.h"
 #include "parallel/parallel_for.h"
 #include "support/error.h"
@@ -56,7 +57,12 @@ class RecordingSummer {
  public:
   RecordingSummer(const RecordingIndex& index, const IndexedRecording& indexed, const CodeMap& map,
                   const TimeWindows& windows, SampleSums& sums)
-      : index_(index), indexed_(indexed), map_(map), windows_(windows), sums_(sums) {}
+      : index_(index),
+        indexed_(indexed),
+        map_(map),
+        windows_(windows),
+        sums_(sums),
+        activity_(indexed.thread_count) {}
 
   void run(std::span<RecordedThread> threads, std::vector<SiteSnapshot>* snapshots) {
     experiment::RecordingVisitor visitor;
@@ -76,12 +82,15 @@ class RecordingSummer {
     index_.extend_sites(indexed_, recording, sites_);
     threads = threads.first(std::min(threads.size(), recording.threads.size()));
     for (std::uint32_t id = 0; id < threads.size(); ++id) threads[id].thread = describe(recording, id);
-    add_thread_times(recording, threads);
+    const ThreadParts thread_parts = add_thread_times(recording, threads);
     mark_working(recording, threads);
+    add_company(threads, thread_parts);
     add_stacks(recording);
   }
 
  private:
+  using ThreadParts = std::unordered_map<std::uint64_t, Weight>;
+
   static bool is_launchers(const Recording& recording, experiment::ThreadIndex thread) {
     return recording.processes[recording.threads[thread].process].is_launcher;
   }
@@ -92,8 +101,18 @@ class RecordingSummer {
     return is_waiting(sampled.category) && map_.modules[sampled.module].role.holds_libc;
   }
 
+  bool is_wanted(const Sample& sample) const {
+    return windows_.contains(sample.time_ns) && sample.thread < indexed_.thread_count;
+  }
+
+  /// The site that gets the sample's time.
+  SiteId site_of(const Sample& sample) const {
+    const SiteId user_site = sites_[sample.location];
+    return sample.in_kernel && !is_yield(user_site) ? RecordingIndex::kernel_site : user_site;
+  }
+
   void add(const Recording& recording, const Sample& sample) {
-    if (!windows_.contains(sample.time_ns) || sample.thread >= indexed_.thread_count) return;
+    if (!is_wanted(sample)) return;
     const SiteId user_site = sites_[sample.location];
     if (!recording.is_cpu_time(sample)) {
       const std::optional<std::size_t> event = indexed_.event_of_metric.at(sample.metric);
@@ -102,11 +121,11 @@ class RecordingSummer {
                     EventCount{sample.weight, 1});
     }
     const Weight weight{sample.weight, 1};
-    const bool enters_kernel =
-        sample.in_kernel && user_site != RecordingIndex::kernel_site && !is_yield(user_site);
-    const SiteId site = enters_kernel ? RecordingIndex::kernel_site : user_site;
+    const SiteId site = site_of(sample);
+    const bool enters_kernel = site != user_site;
     thread_sites_[pair_key(sample.thread, site)] += weight;
     if (is_launchers(recording, sample.thread)) return;
+    activity_[sample.thread].add_sample(sample.time_ns, sample.weight);
     if (enters_kernel) sums_.parts[map_.sites[user_site].part].kernel_ns += sample.weight;
     if (sample.path != experiment::no_path) paths_[enters_kernel][pair_key(sample.path, user_site)] += weight;
     add_to(sums_.parts[map_.sites[site].part].timeline_ns, timeline_bins, bin_of(sample.time_ns),
@@ -133,15 +152,19 @@ class RecordingSummer {
         static_cast<std::uint64_t>(share * static_cast<double>(thread.unsampled_kernel_ns));
     if (kernel_ns > 0) thread_sites_[pair_key(id, RecordingIndex::kernel_site)].ns += kernel_ns;
     if (!process.is_launcher) unsampled_kernel_ns_ += kernel_ns;
+    const TimeSpan active = activity_[id].core();
     return {.host = indexed_.host,
             .rank = recording.header.rank ? recording.header.rank : process.rank,
             .pid = process.pid,
             .allowed_cpus = thread.allowed_cpus,
-            .lifetime_s = static_cast<double>(seen_ns) * 1e-9};
+            .lifetime_s = static_cast<double>(seen_ns) * 1e-9,
+            .active_from_s = static_cast<double>(active.begin_ns) * 1e-9,
+            .active_to_s = static_cast<double>(active.end_ns) * 1e-9,
+            .recording = static_cast<std::uint32_t>(&indexed_ - index_.recordings.data())};
   }
 
-  void add_thread_times(const Recording& recording, std::span<RecordedThread> threads) {
-    std::unordered_map<std::uint64_t, Weight> thread_parts;
+  ThreadParts add_thread_times(const Recording& recording, std::span<RecordedThread> threads) {
+    ThreadParts thread_parts;
     for (const auto& [key, weight] : thread_sites_) {
       const auto thread = static_cast<std::uint32_t>(key >> 32);
       const auto site = static_cast<SiteId>(key);
@@ -164,6 +187,43 @@ class RecordingSummer {
       threads[id].thread.category_time_s[map_.functions[map_.function_of_part[part]].category] +=
           weight.seconds();
     }
+    return thread_parts;
+  }
+
+  /// Who was active beside a sample is known only once all are read, so threads that come and go take a
+  /// second reading.
+  void add_company(std::span<const RecordedThread> threads, const ThreadParts& thread_parts) {
+    for (std::size_t id = 0; id < activity_.size(); ++id) {
+      if (id >= threads.size() || !threads[id].is_working) activity_[id] = {};
+    }
+    const auto add = [&](PartId id, std::uint64_t ns, std::uint32_t active, std::uint32_t surely_active) {
+      PartSums& part = sums_.parts[id];
+      part.normalized_ns += ns / std::max(active, 1U);
+      part.most_active_threads = std::max(part.most_active_threads, surely_active);
+    };
+    if (run_side_by_side(activity_)) {
+      const auto team =
+          static_cast<std::uint32_t>(std::ranges::count_if(threads, &RecordedThread::is_working));
+      for (const auto& [key, weight] : thread_parts) {
+        if (threads[key >> 32].is_working) add(static_cast<PartId>(key), weight.ns, team, team);
+      }
+      return;
+    }
+    const OverlapCount active(activity_, &ThreadActivity::Burst::whole);
+    const OverlapCount surely_active(activity_, &ThreadActivity::Burst::core);
+    experiment::RecordingVisitor visitor;
+    visitor.on_samples = [&](const Recording& so_far, std::span<const Sample> samples) {
+      for (const Sample& sample : samples) {
+        // A job that is still running may have written more since the first reading.
+        if (!is_wanted(sample) || sample.location >= sites_.size() || !so_far.is_cpu_time(sample) ||
+            activity_[sample.thread].bursts().empty())
+          continue;
+        const std::uint64_t middle_ns = sample.time_ns - std::min(sample.time_ns, sample.weight / 2);
+        add(map_.sites[site_of(sample)].part, sample.weight, active.at(middle_ns),
+            surely_active.at(sample.time_ns));
+      }
+    };
+    experiment::read_recording(indexed_.file, visitor);
   }
 
   void add_stacks(const Recording& recording) {
@@ -185,7 +245,8 @@ class RecordingSummer {
   const CodeMap& map_;
   const TimeWindows& windows_;
   SampleSums& sums_;
-  std::vector<SiteId> sites_;  // By location.
+  std::vector<ThreadActivity> activity_;  // By thread.
+  std::vector<SiteId> sites_;             // By location.
   std::unordered_map<std::uint64_t, Weight> thread_sites_;
   std::array<std::unordered_map<std::uint64_t, Weight>, 2> paths_;  // Outside the kernel, then inside.
   std::uint64_t unsampled_kernel_ns_ = 0;
@@ -198,10 +259,13 @@ void merge(SampleSums& total, SampleSums more) {
     const PartSums other = std::move(more.parts[id]);
     part.weight += other.weight;
     part.kernel_ns += other.kernel_ns;
+    part.normalized_ns += other.normalized_ns;
+    part.most_active_threads = std::max(part.most_active_threads, other.most_active_threads);
     part.by_thread.insert(part.by_thread.end(), other.by_thread.begin(), other.by_thread.end());
     add_all(part.timeline_ns, other.timeline_ns);
     add_all(part.events, other.events);
   }
+  total.stacks.merge(more.stacks);
   for (const auto& [stack, weight] : more.stacks) total.stacks[stack] += weight;
   total.sampled += more.sampled;
   total.launcher_ns += more.launcher_ns;

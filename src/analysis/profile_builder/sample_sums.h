@@ -28,6 +28,8 @@ struct Weight {
 struct PartSums {
   Weight weight;
   std::uint64_t kernel_ns = 0;
+  std::uint64_t normalized_ns = 0;  // These two make its Company.
+  std::uint32_t most_active_threads = 0;
   std::vector<ThreadTime> by_thread;       // In order, by RecordingIndex's numbering.
   std::vector<std::uint64_t> timeline_ns;  // Empty until it has a sample.
   std::vector<EventCount> events;          // As RecordingIndex::events; empty until it has one.

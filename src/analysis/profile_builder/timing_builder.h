@@ -16,7 +16,8 @@ class TimingBuilder {
   Timing timing_of(std::span<const PartId> parts) const;
   double coverage_pct(double seconds) const { return total_s_ > 0 ? 100 * seconds / total_s_ : 0; }
   double total_s() const { return total_s_; }
-  double busiest_thread_s() const { return busiest_thread_s_; }
+  /// Timing::elapsed_s of all the code.
+  double busy_time_s() const { return busy_time_s_; }
   /// The working threads, which Timing::by_thread numbers.
   const std::vector<Thread>& threads() const { return threads_; }
 
@@ -25,7 +26,7 @@ class TimingBuilder {
   double wall_s_;
   std::size_t event_count_;
   double total_s_;
-  double busiest_thread_s_ = 0;
+  double busy_time_s_ = 0;
   std::vector<Thread> threads_;
   std::vector<std::optional<ThreadId>> working_id_;
 };

@@ -34,22 +34,34 @@ std::optional<double> array_access_efficiency_pct(const Profile& profile) {
   return coverage_pct > 0 ? std::optional(weighted / coverage_pct) : std::nullopt;
 }
 
+/// A library that fits no category may compute too, as Fortran's runtime does in `matmul`.
+bool may_compute(const Function& function) {
+  return function.category == Category::exe || function.category == Category::math ||
+         (function.category == Category::other && function.kind != FunctionKind::not_sampled);
+}
+
+std::optional<double> flops_of(const Function& function, const Run& run) {
+  if (function.counted && !run.window) return function.counted->flops;
+  if (!function.gflops) return std::nullopt;
+  return *function.gflops * 1e9 * present(function.timing).elapsed_s;
+}
+
 /// Unknown unless nearly all the computing was counted: a part would pass for the whole.
 std::optional<double> program_gflops(const Profile& profile) {
   constexpr double enough = 0.9;
-  double gflop = 0;
+  const Run& run = present(profile.run);
+  double all_flops = 0;
   double known_pct = 0;
-  double computing_pct = 0;
+  double unknown_pct = 0;
   for (const Function& function : profile.functions) {
-    if (function.category != Category::exe && function.category != Category::math) continue;
-    const TimeColumns& times = present(function.timing).times;
-    computing_pct += times.coverage_pct;
-    if (!function.gflops) continue;
-    known_pct += times.coverage_pct;
-    gflop += *function.gflops * times.max_thread_time_s;
+    const std::optional<double> flops = flops_of(function, run);
+    all_flops += flops.value_or(0);
+    if (may_compute(function))
+      (flops ? known_pct : unknown_pct) += present(function.timing).times.coverage_pct;
   }
-  return known_pct > enough * computing_pct ? std::optional(gflop / present(profile.run).wall_time_s)
-                                            : std::nullopt;
+  if (run.samples < fewest_samples_for_a_rate || known_pct <= enough * (known_pct + unknown_pct))
+    return std::nullopt;
+  return all_flops / run.wall_time_s / 1e9;
 }
 
 }  // namespace

@@ -68,8 +68,7 @@ FunctionName choose_name(const Function& function, const DebugInfo& debug, const
   }
   const std::vector<Frame> frames = debug.frames_at(function.entry);
   const std::string source_name(frames.empty() ? "" : frames.back().function);
-  if (function.symbol.empty() && source_name.empty())
-    return {fmt::format("unnamed at {:#x}", function.entry.value)};
+  if (function.symbol.empty() && source_name.empty()) return {unnamed_function_name(function.entry)};
   if (function.symbol.empty() ||
       (function.symbol == "MAIN__" && !source_name.empty() && source_name != function.symbol))
     return {source_name, source_name};
@@ -96,6 +95,8 @@ std::string note_of_aliases(std::span<const std::string> names) {
 }
 
 }  // namespace
+
+std::string unnamed_function_name(LinkAddress entry) { return fmt::format("unnamed at {:#x}", entry.value); }
 
 std::string short_name(std::string_view symbol) { return with_passed_lambda(parse_symbol(symbol)); }
 

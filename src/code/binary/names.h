@@ -12,6 +12,9 @@ namespace loopglass::binary {
 /// A short name from the symbol alone: "advect [OpenMP region 3]", "solver::sweep".
 std::string short_name(std::string_view symbol);
 
+/// "unnamed at 0x1130"
+std::string unnamed_function_name(LinkAddress entry);
+
 struct FunctionName {
   /// Short, and tells kernels apart. A library's template that only runs the user's lambda is named after
   /// that: "lambda in Scattering". An unnamed function is named after its address.

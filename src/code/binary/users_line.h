@@ -30,7 +30,8 @@ struct SourceRange {
   bool in_library = false;     // No frame of the user's was left.
   /// Where a library wrote the code, if the user wrote only the call that was inlined.
   std::shared_ptr<const SourceRange> inlined_from;
-  std::string region_parent;  // If `function` is an OpenMP region, the function that holds its text.
+  std::string region_parent;        // If `function` is an OpenMP region, the function that holds its text.
+  std::uint16_t folders_shown = 0;  // Before the file's name, to tell it from others of that name.
 };
 
 /// The one line of a frame.

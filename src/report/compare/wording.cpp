@@ -60,9 +60,7 @@ std::string describe(const Comparison& comparison, const Regression& regression)
   const Outcome& outcome = row.outcomes[regression.variant];
   std::string why = join(outcome.reasons, ", ");
   if (!regression.row) {
-    const auto busy_s = [&](const Variant& of) {
-      return comparison.runs()[of.runs.front()].run.max_thread_cpu_time_s;
-    };
+    const auto busy_s = [&](const Variant& of) { return comparison.runs()[of.runs.front()].run.busy_time_s; };
     if (busy_s(variant) <= busy_s(comparison.variants.front()) * (1 + comparison.gate->limit_pct / 100))
       why = "much of that is off the CPU, so it waited more or the machine was busy";
   }

@@ -49,7 +49,7 @@ Timing timing_of(const std::vector<float>& seconds, const Profile& profile) {
   }
   timing.samples = std::llround(1000 * timing.times.cpu_time_s);
   timing.times.coverage_pct = 100 * timing.times.cpu_time_s / profile.run->cpu_time_s;
-  timing.times.wall_time_s = timing.times.coverage_pct / 100 * profile.run->max_thread_cpu_time_s;
+  timing.times.wall_time_s = timing.times.coverage_pct / 100 * profile.run->busy_time_s;
   return sum_of(std::array<const Timing*, 1>{&timing}, *profile.run, profile.threads);
 }
 
@@ -97,7 +97,7 @@ Profile profile_of(const std::vector<Sketch>& sketches, const Setting& setting) 
           std::max(run.wall_time_s, profile.threads[thread].cpu_time_s += sketch.seconds[thread]);
     }
   }
-  run.max_thread_cpu_time_s = run.wall_time_s;
+  run.busy_time_s = run.wall_time_s;
   for (const Sketch& sketch : sketches) {
     const std::string& name = sketch.inlined_into.empty() ? sketch.function : sketch.inlined_into;
     if (profile.functions.empty() || profile.functions.back().name != name) {

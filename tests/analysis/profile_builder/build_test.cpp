@@ -5,7 +5,10 @@
 #include <functional>
 
 #include "analysis/profile/consistency.h"
+#include "analysis/profile/places.h"
 #include "analysis/profile/team.h"
+#include "analysis/profile_builder/file_labels.h"
+#include "analysis/profile_builder/whole_program.h"
 #include "harness/made_up_run.h"
 #include "support/error.h"
 #include "support/invariant.h"
@@ -108,6 +111,8 @@ TEST(Profile, AWindowLeavesOutTheStart) {
   run.spend(thread, run.in_loop("nest", Level::innermost), 600, 400);
   const Profile profile = run.finish(1000, {.from_s = 0.5});
   EXPECT_NEAR(profile.run->wall_time_s, 0.5, 1e-9);
+  EXPECT_EQ(present(profile.run->window).from_s, 0.5);
+  EXPECT_EQ(present(profile.run->window).to_s, 1);
   EXPECT_NEAR(function_named(profile, "nest").timing->times.coverage_pct, 80, 0.3);
 }
 
@@ -185,6 +190,61 @@ TEST(Profile, TheConsistencyCheckFindsEachKindOfDamage) {
     damage(profile);
     EXPECT_THROW(check_consistency(profile), InternalError) << &damage - damages.data();
   }
+}
+
+TEST(Profile, TheProgramsRateHoldsItsLibrariesOrIsUnknown) {
+  MadeUpRun run(source);
+  const auto thread = run.add_thread();
+  run.spend(thread, run.in_loop("flat", Level::single), 0, 1500);
+  run.spend(thread, run.in_loop("nest", Level::innermost), 1500, 500);
+  Profile profile = run.finish(2000);
+  Function& library = profile.functions[0];
+  library.category = Category::other;
+  profile.functions[1].counted = Counted{.flops = 1e9};
+  EXPECT_EQ(summarize_program(profile, {}).gflops, std::nullopt);
+  library.counted = Counted{.flops = 9e9};
+  EXPECT_DOUBLE_EQ(present(summarize_program(profile, {}).gflops), 5);
+}
+
+TEST(Profile, FilesOfOneNameShowJustEnoughOfTheirFolders) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"/p/ocean/src/util.c", "ocean/src/util.c:7"},
+      {"/p/ice/src/util.c", "ice/src/util.c:7"},
+      {"/p/land/util.c", "land/util.c:7"},
+      {"/p/land/myutil.c", "myutil.c:7"},
+      {"util.c", "util.c:7"},
+      {"/p/land/main.c", "main.c:7"},
+      {"/p/land/main.c", "main.c:7"}};
+  Profile profile;
+  for (const auto& [file, label] : cases)
+    profile.loops.emplace_back().source = binary::SourceRange{file, 7, 7};
+  tell_files_apart(profile);
+  for (std::size_t i = 0; i < cases.size(); ++i)
+    EXPECT_EQ(location_of(*profile.loops[i].source), cases[i].second);
+}
+
+TEST(Profile, AnAnalysisLinksCalleesAcrossItsBatches) {
+  const testing::Scratch scratch;
+  const Profile profile = analyze_binary(scratch.build("clang-22 --target=x86_64-linux-gnu -c", "many.s", R"(
+    .macro filler
+    filler\@: ret
+    .size filler\@, 1
+    .endm
+    first: test %edi, %edi
+    1: call last; jne 1b; ret
+    .size first, . - first
+    .rept 9000
+    filler
+    .endr
+    last: test %edi, %edi
+    1: call first; jne 1b; ret
+    .size last, . - last
+  )"),
+                                         {});
+  ASSERT_EQ(profile.loops.size(), 2U);
+  EXPECT_EQ(profile.loops[0].callees.at(0).function, 9001U);
+  EXPECT_EQ(profile.loops[1].function, 9001U);
+  EXPECT_EQ(profile.loops[1].callees.at(0).function, 0U);
 }
 
 TEST(Team, OnlyLongLivedWorkersCrowdTheCpus) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/profile_builder/draft.h"
+#include "analysis/profile_builder/pending_function.h"
 #include "analysis/profile_builder/sampled_run.h"
 #include "experiment/counts.h"
 
@@ -11,8 +11,8 @@ namespace loopglass::profile {
 
 /// Names each of CodeMap::functions, gives it and its loops their times and counts, chooses those that are
 /// listed, and assesses them by what ran.
-std::vector<Draft> draft_sampled_functions(const SampledRun& samples,
-                                           const std::optional<experiment::Counts>& counts,
-                                           const Options& options);
+std::vector<PendingFunction> assess_sampled_functions(const SampledRun& samples,
+                                                      const std::optional<experiment::Counts>& counts,
+                                                      const Options& options);
 
 }  // namespace loopglass::profile

@@ -21,7 +21,7 @@ struct PendingLoop : Loop {
 };
 
 /// A function and all its loops, before it is known which are listed.
-struct Draft {
+struct PendingFunction {
   Function function;
   const binary::Function* body = nullptr;  // Null for unknown code.
   std::vector<PendingLoop> loops;          // By flow::LoopId.
@@ -29,13 +29,13 @@ struct Draft {
 };
 
 /// Gives a decoded function its name and options, and its loops their nesting.
-Draft draft_function(const std::shared_ptr<const FunctionCode>& code,
-                     const binary::LibraryFolders& libraries);
+PendingFunction begin_function(const std::shared_ptr<const FunctionCode>& code, Category category,
+                               const binary::LibraryFolders& libraries);
 
 /// Places the loops in the source, assesses them, groups their versions and finds their callees.
-void assess_loops(Draft& draft, const observed::Evidence& evidence,
+void assess_loops(PendingFunction& pending, const observed::Evidence& evidence,
                   const std::map<LinkAddress, SeenCall>& calls, const binary::LibraryFolders& libraries);
-void assess_function(Draft& draft, const observed::Evidence& evidence,
+void assess_function(PendingFunction& pending, const observed::Evidence& evidence,
                      const binary::LibraryFolders& libraries);
 
 }  // namespace loopglass::profile

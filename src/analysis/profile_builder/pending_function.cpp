@@ -1,4 +1,4 @@
-#include "analysis/profile_builder/draft.h"
+#include "analysis/profile_builder/pending_function.h"
 
 #include <algorithm>
 
@@ -19,16 +19,20 @@ observed::Subject subject_of(const FunctionCode& code, const observed::Evidence&
 
 }  // namespace
 
-Draft draft_function(const std::shared_ptr<const FunctionCode>& code,
-                     const binary::LibraryFolders& libraries) {
+PendingFunction begin_function(const std::shared_ptr<const FunctionCode>& code, Category category,
+                               const binary::LibraryFolders& libraries) {
   const binary::Function& symbol = *code->function;
   const binary::DebugInfo& debug = *code->module->debug;
-  Draft draft;
-  Function& function = draft.function;
+  PendingFunction pending;
+  Function& function = pending.function;
   function.code = code;
-  draft.body = &symbol;
+  pending.body = &symbol;
   if (symbol.kind == binary::FunctionKind::stub) function.kind = FunctionKind::plt_stub;
-  binary::FunctionName name = binary::name_function(symbol, debug, libraries);
+  function.category = category;
+  // A runtime gives one function many names, which are not worth listing.
+  binary::FunctionName name = category == Category::exe ? binary::name_with_aliases(symbol, debug, libraries)
+                                                        : binary::name_function(symbol, debug, libraries);
+  function.folded_with = std::move(name.folded_with);
   function.name = std::move(name.text);
   function.base_name = std::move(name.base);
   function.region_parent = std::move(name.region_parent);
@@ -37,26 +41,26 @@ Draft draft_function(const std::shared_ptr<const FunctionCode>& code,
   if (const binary::CompileUnit* unit = debug.unit_of(symbol)) function.unit = {code->module, unit};
 
   const flow::Graph& graph = code->flow.graph;
-  draft.loops.resize(code->flow.forest.loops.size());
-  for (flow::LoopId id = 0; id < draft.loops.size(); ++id) {
+  pending.loops.resize(code->flow.forest.loops.size());
+  for (flow::LoopId id = 0; id < pending.loops.size(); ++id) {
     const flow::Loop& found = code->flow.forest.loops[id];
-    PendingLoop& loop = draft.loops[id];
+    PendingLoop& loop = pending.loops[id];
     loop.flow_loop = loop.main_version = id;
     loop.flow_parent = found.parent;
     loop.level = level_of(found);
     loop.address = graph.instructions_of(found.header).front().address;
   }
-  return draft;
+  return pending;
 }
 
-void assess_loops(Draft& draft, const observed::Evidence& evidence,
+void assess_loops(PendingFunction& pending, const observed::Evidence& evidence,
                   const std::map<LinkAddress, SeenCall>& calls, const binary::LibraryFolders& libraries) {
-  const FunctionCode& code = *draft.function.code;
+  const FunctionCode& code = *pending.function.code;
   const observed::Subject subject = subject_of(code, evidence);
   std::vector<quality::LoopFacts> facts;
-  facts.reserve(draft.loops.size());
-  for (PendingLoop& loop : draft.loops) {
-    if (draft.function.unit) {
+  facts.reserve(pending.loops.size());
+  for (PendingLoop& loop : pending.loops) {
+    if (pending.function.unit) {
       loop.source = place_loop(code, loop, libraries);
     }
     auto [quality, observed] = quality::assess_loop(subject, loop.flow_loop);
@@ -66,22 +70,22 @@ void assess_loops(Draft& draft, const observed::Evidence& evidence,
     loop.found_callees = callees_of(code, loop, calls);
   }
   const std::vector<quality::LoopVersion> versions = quality::group_versions(code.flow, facts);
-  for (PendingLoop& loop : draft.loops) {
+  for (PendingLoop& loop : pending.loops) {
     loop.main_version = versions[loop.flow_loop].main;
     loop.version = versions[loop.flow_loop].version;
   }
 }
 
-void assess_function(Draft& draft, const observed::Evidence& evidence,
+void assess_function(PendingFunction& pending, const observed::Evidence& evidence,
                      const binary::LibraryFolders& libraries) {
-  const FunctionCode& code = *draft.function.code;
+  const FunctionCode& code = *pending.function.code;
   const std::vector<isa::Instruction>& instructions = code.flow.graph.instructions;
   if (instructions.empty()) return;
-  draft.function.quality = quality::assess_outside_loops(subject_of(code, evidence));
-  if (!draft.function.unit) return;
+  pending.function.quality = quality::assess_outside_loops(subject_of(code, evidence));
+  if (!pending.function.unit) return;
   std::vector<LinkAddress> addresses(instructions.size());
   std::ranges::transform(instructions, addresses.begin(), &isa::Instruction::address);
-  draft.function.source = binary::place_code(*code.module->debug, addresses, libraries);
+  pending.function.source = binary::place_code(*code.module->debug, addresses, libraries);
 }
 
 }  // namespace loopglass::profile
