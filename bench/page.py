@@ -41,7 +41,7 @@ def show_large_page() -> None:
     print(f"      {LOOPS} loops: {page.stat().st_size / 1e6:.2f} MB, analyzed and written in {written.wall_s:.2f} s")
     runs = [json.loads(call(["npm", "--prefix", ROOT / "web", "run", "-s", "speed", page])) for _ in range(2)]
     for key, what, target_s in [
-        ("open_s", "Opening their table", 2.0),
+        ("open_s", "Opening their table", 1.0),
         ("sort_s", "Sorting it", 0.2),
         ("filter_s", "Filtering it", 0.2),
         ("tree_sort_s", "Sorting their tree", 0.2),

@@ -25,7 +25,7 @@ Command compare_command() {
           [request] { return workflow::compare(*request) ? exit_status::done : exit_status::limit_exceeded; }}
       .with(output_options(request->report, "text, html, json or csv"))
       .with(only(profile_options(request->report), {"--threshold"}))
-      .with(only(code_options(request->report), {"--cpu", "--library-dir"}));
+      .with(code_options(request->report));
 }
 
 }  // namespace loopglass::cli

@@ -18,7 +18,7 @@ Command run_command() {
                  .run = [request] { return workflow::run(*request).exit_status; }}
       .with(workflow::record_options(request->record))
       .with(profile_options(request->report))
-      .with(code_options(request->report));
+      .with(only(code_options(request->report), {"--cpu", "--library-dir", "--source-dir"}));
 }
 
 }  // namespace loopglass::cli

@@ -18,11 +18,14 @@ namespace loopglass::experiment::layout {
 inline constexpr std::string_view manifest = "manifest";
 inline constexpr std::string_view recordings = "recordings";
 inline constexpr std::string_view modules = "modules";
+inline constexpr std::string_view sources = "sources";
+inline constexpr std::string_view recorder = "recorder";
 inline constexpr std::string_view counts = "counts";
 inline constexpr std::string_view calibration = "calibration";
 inline constexpr std::string_view page = "report.html";
 /// The manifest is last, so that a removal that fails halfway can be repeated.
-inline constexpr std::array own_names{recordings, modules, counts, calibration, page, manifest};
+inline constexpr std::array own_names{recordings, modules,     sources, recorder,
+                                      counts,     calibration, page,    manifest};
 
 inline constexpr std::string_view recording_suffix = ".samples";
 inline constexpr std::string_view counts_suffix = ".counts";

@@ -1,3 +1,7 @@
+#include <map>
+#include <sstream>
+
+#include "analysis/profile/machine_use.h"
 #include "report/advice/json.h"
 #include "report/json.h"
 #include "report/wording.h"
@@ -9,10 +13,27 @@ using profile::Profile;
 
 constexpr int schema_version = 1;
 
+/// As its maker names it. The kernel gives none for most Arm CPUs.
+Json model_name_json(const experiment::Host& host) {
+  std::istringstream lines(host.cpuinfo);
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return nullptr;
+}
+
+Json recorder_json(const experiment::Recorder& recorder) {
+  return {{"version", recorder.version},
+          {"command", recorder.command},
+          {"launcher", recorder.launcher.empty() ? Json() : Json(recorder.launcher)}};
+}
+
 Json host_json(const experiment::Host& host) {
   return {{"name", host.name},
           {"architecture", name_of(host.architecture)},
           {"cpu", host.cpu},
+          {"model_name", model_name_json(host)},
           {"kernel", host.kernel},
           {"logical_cpus", host.logical_cpus},
           {"physical_cores", host.physical_cores},
@@ -48,10 +69,36 @@ Json run_json(const Profile& profile) {
           {"start_unix_s", run.header.start_unix_ns / 1'000'000'000},
           {"working_directory", run.header.working_directory},
           {"environment", run.header.environment},
+          {"recorder", run.recorder ? recorder_json(*run.recorder) : Json()},
           {"hosts", array_of(run.hosts, host_json)}};
 }
 
-Json calibration_json(const machine::Calibration& calibration) {
+/// For one thread, and for each number of threads that ran a loop on the roofline.
+Json roofs_json(const Profile& profile, const machine::Calibration& calibration) {
+  std::map<unsigned, std::pair<profile::Spread, std::vector<profile::LoopId>>> by_threads = {{1, {}}};
+  for (const profile::Loop& loop : profile.loops) {
+    if (!loop.roofline || !loop.timing) continue;
+    const profile::Spread spread = spread_of(profile, *loop.timing);
+    by_threads.try_emplace(spread.hosts * spread.threads_per_host, spread, std::vector<profile::LoopId>())
+        .first->second.second.push_back(loop.id);
+  }
+  return array_of(by_threads, [&](const auto& entry) {
+    const auto& [spread, loops] = entry.second;
+    const machine::Roofs roofs = machine::roofs_for(calibration, spread.threads_per_host, spread.hosts);
+    Json levels = Json::array();
+    for (std::size_t index = 0; index < calibration.levels.size(); ++index) {
+      if (roofs.bytes_per_s[index] > 0)
+        levels.push_back({{"name", name_of(calibration.levels[index].level)},
+                          {"gb_per_s", number(roofs.bytes_per_s[index] / 1e9)}});
+    }
+    return Json{{"threads", entry.first},
+                {"gflops", number(roofs.flops_per_s / 1e9)},
+                {"levels", levels},
+                {"loops", loops}};
+  });
+}
+
+Json calibration_json(const Profile& profile, const machine::Calibration& calibration) {
   const auto level_json = [](const machine::MemoryLevel& level) {
     return Json{{"name", name_of(level.level)},
                 {"size_bytes", level.size_bytes > 0 ? Json(level.size_bytes) : Json()},
@@ -64,7 +111,8 @@ Json calibration_json(const machine::Calibration& calibration) {
           {"clock_ghz", number(calibration.clock_hz / 1e9)},
           {"core_gflops", number(calibration.core_flops_per_s / 1e9)},
           {"all_cores_gflops", number(calibration.all_cores_flops_per_s / 1e9)},
-          {"levels", array_of(calibration.levels, level_json)}};
+          {"levels", array_of(calibration.levels, level_json)},
+          {"for_threads", roofs_json(profile, calibration)}};
 }
 
 Json machine_json(const Profile& profile) {
@@ -74,7 +122,7 @@ Json machine_json(const Profile& profile) {
           {"model", cpu.model_name()},
           {"model_is_approximate", cpu.model_is_approximate()},
           {"vector_bits", cpu.vector_bits()},
-          {"roofs", profile.calibration ? calibration_json(*profile.calibration) : Json()}};
+          {"roofs", profile.calibration ? calibration_json(profile, *profile.calibration) : Json()}};
 }
 
 Json categories_json(const profile::ByCategory& figures) {

@@ -23,17 +23,18 @@ namespace writers = report::compare;
 
 struct Format {
   std::string_view name;
-  void (*write)(std::ostream&, const Comparison&, const report::TextOptions&);
+  void (*write)(std::ostream&, const ComparedRuns&, const report::TextOptions&);
 };
 
 constexpr Format formats[] = {
-    {"text", writers::write_text},
-    {"json", [](std::ostream& out, const Comparison& runs,
-                const report::TextOptions&) { writers::write_json(out, runs); }},
-    {"csv", [](std::ostream& out, const Comparison& runs,
-               const report::TextOptions&) { writers::write_csv(out, runs); }},
-    {"html", [](std::ostream& out, const Comparison& runs,
-                const report::TextOptions&) { writers::write_html(out, runs); }},
+    {"text", [](std::ostream& out, const ComparedRuns& runs,
+                const report::TextOptions& text) { writers::write_text(out, runs.comparison, text); }},
+    {"json", [](std::ostream& out, const ComparedRuns& runs,
+                const report::TextOptions&) { writers::write_json(out, runs.comparison); }},
+    {"csv", [](std::ostream& out, const ComparedRuns& runs,
+               const report::TextOptions&) { writers::write_csv(out, runs.comparison); }},
+    {"html", [](std::ostream& out, const ComparedRuns& runs,
+                const report::TextOptions&) { writers::write_html(out, runs.comparison, runs.code); }},
 };
 
 const Format& format_of(const ReportRequest& request) {
@@ -56,10 +57,13 @@ void check(const CompareRequest& request) {
          request.significant_pct);
 }
 
-AnchoredRun read_run(const experiment::Experiment& experiment, ReportRequest request) {
+AnchoredRun read_run(const experiment::Experiment& experiment, ReportRequest request,
+                     std::vector<writers::RunCode>& code) {
   // A loop just under the threshold in one run must not seem to vanish.
   request.threshold_pct = 0;
-  return profile::compare::prepare_anchors(build_profile(experiment, request), {request.library_folders});
+  report::Report run{build_profile(experiment, request)};
+  if (format_of(request).name == "html") code.push_back(writers::code_of(run, source_options(request)));
+  return profile::compare::prepare_anchors(std::move(run.profile), {request.library_folders});
 }
 
 Digest named_digest(const AnchoredRun& run, const experiment::Experiment& experiment) {
@@ -72,32 +76,37 @@ Digest named_digest(const AnchoredRun& run, const experiment::Experiment& experi
 
 }  // namespace
 
-Comparison build_comparison(const CompareRequest& request) {
+ComparedRuns build_comparison(const CompareRequest& request) {
   // All are opened first, so that a mistyped folder is found before any long work.
   std::vector<experiment::Experiment> experiments(request.folders.size());
   std::ranges::transform(request.folders, experiments.begin(), experiment::Experiment::open);
   std::vector<AnchoredRun> runs;
+  std::vector<writers::RunCode> code;
   runs.reserve(experiments.size());
   for (const experiment::Experiment& experiment : experiments)
-    runs.push_back(read_run(experiment, request.report));
+    runs.push_back(read_run(experiment, request.report, code));
   profile::compare::anchor_at_calls(runs);
   std::vector<Digest> digests(runs.size());
   for (std::size_t i = 0; i < runs.size(); ++i)
     digests[i] = named_digest(std::exchange(runs[i], {}), experiments[i]);
-  return profile::compare::compare_runs(
+  Comparison comparison = profile::compare::compare_runs(
       std::move(digests),
       {request.report.threshold_pct, request.weak_scaling, request.fail_above_pct, request.significant_pct});
+  if (!comparison.scaling && !request.warning_if_no_scaling.empty())
+    comparison.warnings.insert(comparison.warnings.begin(), request.warning_if_no_scaling);
+  return {std::move(comparison), std::move(code)};
 }
 
-void write_comparison(const Comparison& comparison, const ReportRequest& request) {
+void write_comparison(const ComparedRuns& compared, const ReportRequest& request) {
   const Output output(request.file, false);
-  output.write([&](std::ostream& out) { format_of(request).write(out, comparison, output.text_options()); });
+  output.write([&](std::ostream& out) { format_of(request).write(out, compared, output.text_options()); });
 }
 
 bool compare(const CompareRequest& request) {
   check(request);
-  const Comparison comparison = build_comparison(request);
-  write_comparison(comparison, request.report);
+  const ComparedRuns compared = build_comparison(request);
+  const Comparison& comparison = compared.comparison;
+  write_comparison(compared, request.report);
   if (!comparison.gate) return true;
   if (!comparison.gate->refusal.empty())
     fail("--fail-above cannot judge these runs. {}", comparison.gate->refusal);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "analysis/compare/comparison.h"
+#include "report/compare/writers.h"
 #include "workflow/report.h"
 
 namespace loopglass::workflow {
@@ -14,12 +15,18 @@ struct CompareRequest {
   bool weak_scaling = false;
   std::optional<double> fail_above_pct;
   double significant_pct = profile::compare::CompareOptions().significant_pct;
+  std::string warning_if_no_scaling;  // For a study whose runs may all have the same number of threads.
 };
 
-profile::compare::Comparison build_comparison(const CompareRequest& request);
+struct ComparedRuns {
+  profile::compare::Comparison comparison;
+  std::vector<report::compare::RunCode> code;  // By run, and only if the request's format is the page.
+};
+
+ComparedRuns build_comparison(const CompareRequest& request);
 
 /// In the request's format, to the request's file.
-void write_comparison(const profile::compare::Comparison& comparison, const ReportRequest& request);
+void write_comparison(const ComparedRuns& compared, const ReportRequest& request);
 
 /// Returns false if something is slower than the request allows.
 bool compare(const CompareRequest& request);

@@ -42,8 +42,10 @@ void write_formats(const OneviewJob& request, Write write) {
 void compare_runs(OneviewJob request, const std::vector<std::string>& folders) {
   if (experiment::holds_experiment(request.folder))
     fail("{} holds an experiment. Give the comparison a folder of its own with -xp.", request.folder);
-  const auto comparison = build_comparison(
-      {.folders = folders, .report = report_request(request), .weak_scaling = request.weak_scaling});
+  const bool has_page = std::ranges::count(request.formats, "html") > 0;
+  const auto comparison = build_comparison({.folders = folders,
+                                            .report = report_request(request, has_page ? "html" : "text"),
+                                            .weak_scaling = request.weak_scaling});
   if (request.formats.size() > 1) std::erase(request.formats, "xlsx");
   write_formats(request, [&](const ReportRequest& output) {
     if (!output.file.empty()) experiment::layout::make_folder(request.folder);

@@ -8,6 +8,7 @@
 #include "collect/sample/recorder.h"
 #include "machine/cpu.h"
 #include "workflow/messages.h"
+#include "workflow/provenance.h"
 
 namespace loopglass::workflow {
 
@@ -33,7 +34,14 @@ RecordRequest for_this_attempt(RecordRequest request) {
 
 Recorded record(const RecordRequest& request) {
   launch::guard_against_crashes();
-  return sample::record_program(for_this_attempt(request), machine::host_cpu_name(), warn);
+  Recorded recorded = sample::record_program(for_this_attempt(request), machine::host_cpu_name(), warn);
+  const std::optional<launch::JobPlace> place = launch::find_job_place(launch::current_environment());
+  if ((place && place->rank != 0) || !experiment::holds_experiment(recorded.folder)) return recorded;
+  attempt("Keeping the command and the sources", [&] {
+    note_recorder(recorded.folder);
+    if (!request.no_source && recorded.samples > 0) keep_sampled_sources(recorded.folder);
+  });
+  return recorded;
 }
 
 }  // namespace loopglass::workflow

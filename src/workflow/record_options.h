@@ -18,6 +18,7 @@ inline std::vector<Option> record_options(RecordRequest& request) {
       {"--events", "A,B", "Also sample these events; `loopglass doctor` lists them", &request.events},
       {"--no-hardware-events", "", "Do not add cycles, instructions and flops where the CPU counts them",
        &request.no_hardware_events},
+      {"--no-source", "", "Keep no source files in the experiment or its page", &request.no_source},
   };
 }
 

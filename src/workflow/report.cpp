@@ -106,7 +106,12 @@ std::string_view format_name(const ReportRequest& request) { return format_of(re
 
 profile::Profile build_profile(const experiment::Experiment& experiment, const ReportRequest& request) {
   ProgressLine progress;
-  return profile::build_profile(experiment, profile_options(request, progress));
+  profile::Profile profile = profile::build_profile(experiment, profile_options(request, progress));
+  if (profile.run) {
+    profile.run->folder = experiment.folder();
+    profile.run->recorder = experiment::read_recorder(experiment.folder());
+  }
+  return profile;
 }
 
 Report build_report(const std::filesystem::path& folder, const ReportRequest& request) {
@@ -115,12 +120,16 @@ Report build_report(const std::filesystem::path& folder, const ReportRequest& re
   return report;
 }
 
+report::SourceOptions source_options(const ReportRequest& request) {
+  return {!request.no_source,
+          {request.source_folders.begin(), request.source_folders.end()},
+          {request.library_folders}};
+}
+
 void write_report(const Report& report, const ReportRequest& request) {
   const Format& format = format_of(request);
   const Output output(request.file, format.is_binary);
-  const report::SourceOptions sources{!request.no_source,
-                                      {request.source_folders.begin(), request.source_folders.end()},
-                                      {request.library_folders}};
+  const report::SourceOptions sources = source_options(request);
   output.write([&](std::ostream& out) { format.write({out, output.text_options(), sources}, report); });
 }
 

@@ -34,6 +34,8 @@ std::string_view format_name(const ReportRequest& request);
 profile::Profile build_profile(const experiment::Experiment& experiment, const ReportRequest& request);
 report::Report build_report(const std::filesystem::path& folder, const ReportRequest& request);
 
+report::SourceOptions source_options(const ReportRequest& request);
+
 /// In the request's format, to the request's file.
 void write_report(const report::Report& report, const ReportRequest& request);
 

@@ -75,7 +75,9 @@ Recorded run(const RunRequest& request) {
       request.count && count_again(recorded, request.record.command, input, *interruptions);
   interruptions.reset();
   if (was_counted) add_calibration(recorded.folder);
-  attempt("The report", [&] { summarize(recorded, request.report); });
+  ReportRequest reporting = request.report;
+  reporting.no_source = request.record.no_source;
+  attempt("The report", [&] { summarize(recorded, reporting); });
   return recorded;
 }
 

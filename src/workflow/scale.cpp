@@ -119,14 +119,13 @@ int scale(const ScaleRequest& request) {
   const StudyRuns runs = run_study(points, request.repeats, input);
   if (runs.folders.size() < 2) return runs.exit_status;
   attempt("The study", [&] {
-    if (summarize_study({.folders = runs.folders,
-                         .report = {.format = "html", .file = study / "report.html"},
-                         .weak_scaling = request.weak_scaling})
-            .scaling)
-      return;
-    warn(
-        "Every run worked on the same number of threads, so there is no scaling to show. If the program does "
-        "not read OMP_NUM_THREADS, put {threads} in its arguments.");
+    summarize_study(
+        {.folders = runs.folders,
+         .report = {.format = "html", .file = study / "report.html", .no_source = record.no_source},
+         .weak_scaling = request.weak_scaling,
+         .warning_if_no_scaling =
+             "Every run worked on the same number of threads, so there is no scaling to show. If the program "
+             "does not read OMP_NUM_THREADS, put {threads} in its arguments."});
   });
   return runs.exit_status;
 }

@@ -44,13 +44,13 @@ StudyRuns run_study(const std::vector<StudyPoint>& points, unsigned rounds, cons
   return runs;
 }
 
-profile::compare::Comparison summarize_study(const CompareRequest& comparing) {
-  profile::compare::Comparison comparison = build_comparison(comparing);
+ComparedRuns summarize_study(const CompareRequest& comparing) {
+  ComparedRuns compared = build_comparison(comparing);
   std::cerr << '\n';
-  report::compare::write_text(std::cerr, comparison, text_options_for(STDERR_FILENO));
-  write_comparison(comparison, comparing.report);
+  report::compare::write_text(std::cerr, compared.comparison, text_options_for(STDERR_FILENO));
+  write_comparison(compared, comparing.report);
   std::cerr << "\nThe whole study: " << comparing.report.file << '\n';
-  return comparison;
+  return compared;
 }
 
 }  // namespace loopglass::workflow

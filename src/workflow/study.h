@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "analysis/compare/comparison.h"
 #include "workflow/compare.h"
 #include "workflow/input.h"
 #include "workflow/job.h"
@@ -28,6 +27,6 @@ InputMark prepare_study(const std::vector<StudyPoint>& points);
 StudyRuns run_study(const std::vector<StudyPoint>& points, unsigned rounds, const InputMark& input);
 
 /// Prints the comparison on standard error, and writes it to the request's file.
-profile::compare::Comparison summarize_study(const CompareRequest& comparing);
+ComparedRuns summarize_study(const CompareRequest& comparing);
 
 }  // namespace loopglass::workflow

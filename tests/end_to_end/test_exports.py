@@ -1,5 +1,6 @@
 """Each export opens in an independent reader, and holds the numbers of the JSON report."""
 
+import csv
 import json
 import re
 import shutil
@@ -83,6 +84,17 @@ def test_the_workbook_holds_both_tables_as_typed_numbers(tour):
         assert {row[titles.index("GFLOP/s")] for row in cells} == {None} or tour.report["program"]["gflops"]
         assert sheet.freeze_panes == "A2"
         assert sheet.auto_filter.ref == sheet.dimensions
+
+
+def test_libreoffice_opens_the_workbook_and_finds_the_loops(tour):
+    book = tour.export("xlsx")
+    folder = book.parent / "libreoffice"
+    profile = f"-env:UserInstallation={folder.as_uri()}"
+    tour.work.call("soffice", profile, "--headless", "--convert-to", "csv", "--outdir", folder, book)
+    with open(folder / f"{book.stem}.csv", encoding="latin-1", newline="") as converted:
+        rows = list(csv.DictReader(converted))
+    assert [row["Source location"] for row in rows] == [loop["location"] for loop in tour.report["loops"]]
+    assert [int(row["Samples"].replace(",", "")) for row in rows] == [loop["samples"] for loop in tour.report["loops"]]
 
 
 def test_no_name_becomes_a_formula_in_the_workbook(tour):

@@ -1,16 +1,16 @@
 // Real reports from the real executable, opened in Chromium.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { gunzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { chromium, type Browser, type BrowserContextOptions, type Page } from "playwright-core";
 
 /** npm runs its scripts in web/. */
 export const programs = resolve("../tests/end_to_end/programs");
-const executable = process.env.LOOPGLASS ?? resolve("../build/bin/loopglass");
+export const executable = process.env.LOOPGLASS ?? resolve("../build/bin/loopglass");
 
 export const scratch = mkdtempSync(join(tmpdir(), "loopglass-page-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -40,19 +40,44 @@ export function loopglass(...words: string[]): string {
   return call(executable, ...words);
 }
 
+function unpack(packed: string): string {
+  return gunzipSync(Buffer.from(packed, "base64")).toString();
+}
+
 /** A page's text with its parts unpacked: all that its reader could find out. */
 export function everythingIn(file: string): string {
-  const unpack = (packed: string) => gunzipSync(Buffer.from(packed, "base64")).toString();
   return readFileSync(join(scratch, file), "utf8").replace(/(?<=id="part-[\w-]+">)[^<]+/g, unpack);
+}
+
+/** Writes a copy of a page with one part changed, for figures that no run gives on every machine. */
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- The caller declares the shape.
+export function withPart<Data>(file: string, part: string, change: (data: Data) => void): string {
+  const repack = (packed: string) => {
+    const data = JSON.parse(unpack(packed)) as Data;
+    change(data);
+    return gzipSync(JSON.stringify(data)).toString("base64");
+  };
+  const text = readFileSync(join(scratch, file), "utf8");
+  writeFileSync(
+    join(scratch, "changed.html"),
+    text.replace(new RegExp(`(?<=id="part-${part}">)[^<]+`), repack),
+  );
+  return "changed.html";
+}
+
+export function onPath(program: string): string {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return (
+    folders.map((folder) => join(folder, program)).find(existsSync) ??
+    assert.fail(`These tests need ${program} on the PATH.`)
+  );
 }
 
 let browser: Promise<Browser> | undefined;
 
 function launch(): Promise<Browser> {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const executablePath = folders.map((folder) => join(folder, "chromium")).find(existsSync);
-  assert(executablePath, "These tests need chromium on the PATH.");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking"];
+  return chromium.launch({ executablePath: onPath("chromium"), args });
 }
 
 export async function closeBrowser(): Promise<void> {
@@ -97,6 +122,47 @@ export async function openTab(page: Page, name: string): Promise<void> {
   await tab.and(page.locator("[aria-current=page]")).waitFor();
 }
 
+/** Goes to another address of the same page, and waits until it is drawn. */
+export async function goTo(page: Page, address: string): Promise<void> {
+  await page.evaluate(async (hash) => {
+    history.pushState(null, "", hash);
+    dispatchEvent(new Event("hashchange"));
+    await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+  }, address);
+}
+
+/** Fails if a dash of the view has no reason, or the keyboard cannot reach it. Returns how many there are. */
+export async function checkDashes(page: Page): Promise<number> {
+  const dashes = await page.locator("main").evaluate((main) =>
+    [...main.querySelectorAll<HTMLElement>("span, td, dd")]
+      .filter((element) => element.children.length === 0 && element.textContent.trim() === "–")
+      .map((dash) => {
+        const cell = dash.closest("td");
+        const heading = cell?.closest("table")?.rows[0]?.cells[cell.cellIndex];
+        return {
+          under: heading?.textContent,
+          isExplained: Boolean(dash.dataset.help) && dash.tabIndex === 0,
+        };
+      }),
+  );
+  assert.deepEqual(
+    [...new Set(dashes.filter(({ isExplained }) => !isExplained).map(({ under }) => under))],
+    [],
+    page.url(),
+  );
+  return dashes.length;
+}
+
+/** Checks the dashes of these views, which must have some, with every column that they offer. */
+export async function checkDashesIn(page: Page, views: readonly string[]): Promise<void> {
+  let dashes = 0;
+  for (const view of views) {
+    await goTo(page, `#/${view}${view.includes("?") ? "&" : "?"}columns=all&fold=open`);
+    dashes += await checkDashes(page);
+  }
+  assert(dashes > 0);
+}
+
 /** Visits every tab, and returns the text of each. */
 export async function tour(page: Page): Promise<Record<string, string>> {
   const texts: Record<string, string> = {};
@@ -104,6 +170,7 @@ export async function tour(page: Page): Promise<Record<string, string>> {
     await openTab(page, name);
     const text = await page.locator("main").innerText();
     assert.doesNotMatch(text, /\b(NaN|undefined|null|Infinity)\b|\[object /);
+    await checkDashes(page);
     texts[name] = text;
   }
   return texts;

@@ -1,12 +1,17 @@
 // Pages of other kinds of run: MPI, a stripped binary, no samples, and no run at all.
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import type { Report } from "../src/generated/report";
 import {
   call,
   cellsUnder,
+  checkDashesIn,
   closeBrowser,
+  goTo,
+  executable,
   loopglass,
   openTab,
   programs,
@@ -20,9 +25,22 @@ after(closeBrowser);
 
 test("an MPI run shows its slowest rank, and where the other waits", () => {
   call("mpicc.openmpi", "-O2", "-g", join(programs, "two_ranks.c"), "-o", "ranks");
-  loopglass("run", "-o", "mpi", "--", "mpirun.openmpi", "--oversubscribe", "-np", "2", "./ranks");
+  call(
+    "mpirun.openmpi",
+    "--oversubscribe",
+    "-np",
+    "2",
+    executable,
+    "record",
+    "--call-paths",
+    "-o",
+    "mpi",
+    "--",
+    "./ranks",
+  );
+  loopglass("report", "mpi", "-o", "mpi/report.html");
   return visit("mpi/report.html", async (tab) => {
-    await tour(tab);
+    assert.match((await tour(tab)).Run ?? "", /Launcher\s+(mpirun|orterun|prte)/);
     await openTab(tab, "Threads and ranks");
     assert.deepEqual(await cellsUnder(tab, "Rank"), ["rank 0", "rank 1"]);
     assert.match(await tab.getByRole("region", { name: "MPI calls" }).innerText(), /MPI_/);
@@ -30,6 +48,16 @@ test("an MPI run shows its slowest rank, and where the other waits", () => {
     assert.match(await row.innerText(), /rank 1/);
     await row.getByRole("link").click();
     await shows(tab, /Slowest.*rank 1.*rank 0/s);
+
+    await goTo(tab, "#/calls?q=toil");
+    const timeOnRank = async (rank: string) => {
+      await tab.getByRole("combobox", { name: "Rank" }).selectOption(rank);
+      await shows(tab, `Rank ${rank}`);
+      const help = await tab.locator(".flames .match").first().getAttribute("data-help");
+      return Number(/\(([\d.]+) s\)/.exec(help ?? "")?.[1]);
+    };
+    assert((await timeOnRank("1")) > 2 * (await timeOnRank("0")));
+    await checkDashesIn(tab, ["loops", "functions"]);
   });
 });
 
@@ -64,6 +92,35 @@ test("a stripped binary shows its assembly, and how to get its source", () => {
       .click();
     await shows(tab, "Build it with -g");
     assert.match(await tab.getByRole("listbox", { name: "Assembly" }).innerText(), /(add|mul|div)/);
+  });
+});
+
+test(
+  "a run that mostly waits in OpenMP says so first, and does not ask to rebuild the runtime",
+  { skip: availableParallelism() < 2 },
+  () => {
+    call("gcc", "-O2", "-g", "-fopenmp", join(programs, "page/waiting.c"), "-o", "waiting");
+    call("env", "OMP_WAIT_POLICY=active", executable, "run", "-o", "spinning", "--", "./waiting");
+    return visit("spinning/report.html", async (tab) => {
+      assert.match(await tab.locator("h1").innerText(), /% of the CPU time is in the OpenMP runtime/);
+      await goTo(tab, "#/function/0");
+      assert.doesNotMatch(await tab.locator("h1").innerText(), /^unnamed/);
+      assert.doesNotMatch(await tab.locator("main").innerText(), /Build it with/i);
+    });
+  },
+);
+
+test("an analysis ranks inner kernels, and gives a reason for every dash", () => {
+  call("gcc", "-O2", "-g", "-fno-tree-vectorize", join(programs, "page/phases.c"), "-o", "unrun");
+  loopglass("analyze", "unrun", "-o", "unrun.html");
+  const { loops } = JSON.parse(loopglass("analyze", "unrun", "--format", "json")) as Report;
+  return visit("unrun.html", async (tab) => {
+    const links = tab.getByRole("region", { name: "Least vectorized loops" }).locator("td a");
+    const targets = await links.evaluateAll((all) => all.map((link) => link.getAttribute("href")));
+    const ranked = targets.map((target) => loops[Number(target?.split("/").pop())]);
+    assert(ranked.every((loop) => loop?.level === "single" || loop?.level === "innermost"));
+    assert((ranked[0]?.quality?.flops ?? 0) > 0);
+    await checkDashesIn(tab, ["loops", "functions", ...loops.map(({ id }) => `loop/${id}`)]);
   });
 });
 

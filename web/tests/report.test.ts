@@ -1,14 +1,18 @@
 // Every view of one counted run, with call paths and two threads.
 import assert from "node:assert/strict";
-import { copyFileSync, mkdirSync, renameSync, utimesSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, renameSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import type { Page } from "playwright-core";
+import { number } from "../src/core/format";
+import type { Report } from "../src/generated/report";
 import type { Loop } from "../src/report/model";
 import {
   call,
   cellsUnder,
+  checkDashesIn,
   closeBrowser,
+  goTo,
   everythingIn,
   loopglass,
   openTab,
@@ -23,13 +27,15 @@ const markup = "</script><img id=injected src=x>";
 const page = "run/report.html";
 let loops: Loop[];
 let settle: Loop;
+let report: Report;
 
 before(() => {
   mkdirSync(join(scratch, "sources"));
   copyFileSync(join(programs, "tour.c"), join(scratch, "sources/tour.c"));
   call("gcc", "-O3", "-g", "-fopenmp", "sources/tour.c", "-o", "<b>tour");
   loopglass("run", "--count", "--call-paths", "-o", "run", "--", "./<b>tour", "0.8", markup);
-  ({ loops } = JSON.parse(loopglass("report", "run", "--format", "json")) as { loops: Loop[] });
+  report = JSON.parse(loopglass("report", "run", "--format", "json")) as Report;
+  ({ loops } = report);
   settle = loops.find((loop) => loop.function === "settle") ?? assert.fail("settle has no loop.");
 });
 after(closeBrowser);
@@ -65,6 +71,8 @@ for (const colorScheme of ["light", "dark"] as const) {
         }
         await tab.getByRole("button", { name: /theme/ }).click();
         await tab.locator(`html[data-theme=${colorScheme === "dark" ? "light" : "dark"}]`).waitFor();
+        await tab.reload();
+        await tab.locator(`html[data-theme=${colorScheme === "dark" ? "light" : "dark"}]`).waitFor();
       },
       { colorScheme },
     ));
@@ -94,6 +102,7 @@ test("each filter has an address, and Back undoes it", () =>
     await tab.keyboard.press("/");
     await tab.keyboard.type("SETTLE");
     assert.deepEqual(await cellsUnder(tab, "Function"), ["settle"]);
+    await shows(tab, `1 of ${loops.length} loops listed`);
     await tab.reload();
     assert.deepEqual(await cellsUnder(tab, "Function"), ["settle"]);
     await tab.getByRole("combobox", { name: "Level" }).selectOption("outermost");
@@ -128,6 +137,103 @@ test("a dash says why its figure is unknown", () =>
     await tab.getByRole("button", { name: "All", exact: true }).click();
     const dash = tab.locator(".data-table td [data-help='No other loop holds it.']").first();
     assert.equal(await dash.textContent(), "–");
+    await tab.keyboard.press("Escape");
+    await dash.focus();
+    assert.equal(await tab.getByRole("tooltip").innerText(), "No other loop holds it.");
+  }));
+
+test("every dash of a counted run has a reason", () =>
+  visit(page, (tab) =>
+    checkDashesIn(tab, [
+      "loops",
+      "loops?group=1",
+      "functions",
+      "function/0",
+      ...loops.map(({ id }) => `loop/${id}`),
+    ]),
+  ));
+
+test("a tablet shows every tab, and a tap explains a figure", () =>
+  visit(
+    page,
+    async (tab) => {
+      for (const link of await tab.getByRole("navigation").getByRole("link").all()) {
+        const box = await link.boundingBox();
+        assert(box && box.x + box.width <= 768);
+      }
+      await tab.getByText("In innermost loops").tap();
+      assert.match(await tab.getByRole("tooltip").innerText(), /loops that hold no other/);
+    },
+    { viewport: { width: 768, height: 1024 }, hasTouch: true },
+  ));
+
+test("Back returns to where the reader was", () =>
+  visit(page, async (tab) => {
+    const link = tab.getByRole("link", { name: "All functions" });
+    await link.evaluate((element) => element.scrollIntoView());
+    const top = await tab.evaluate(() => scrollY);
+    assert(top > 0);
+    await link.click();
+    await shows(tab, "Functions and Loops");
+    await tab.goBack();
+    await shows(tab, "Hottest loops");
+    assert.equal(await tab.evaluate(() => scrollY), top);
+  }));
+
+test("a filter unfolds the rows that it finds", () =>
+  visit(`${page}#/functions?fold=closed`, async (tab) => {
+    await tab.getByRole("searchbox").fill(settle.location);
+    await tab.getByRole("link", { name: settle.location }).waitFor();
+  }));
+
+test("the roofline draws the roofs of the Run view and of JSON, each over the loops of its threads", () =>
+  visit(page, async (tab) => {
+    const teams = report.machine.roofs?.for_threads ?? [];
+    assert.deepEqual(
+      teams.map(({ threads }) => threads),
+      [1, 2],
+    );
+    for (const [index, { threads, gflops, levels }] of teams.entries()) {
+      const figures = [gflops, ...levels.map(({ gb_per_s }) => gb_per_s)].map(number);
+      await goTo(tab, `#/roofline?threads=${threads}`);
+      const drawn = await tab.locator(".legend b").allInnerTexts();
+      assert.deepEqual(
+        drawn.map((text) => text.split(" ")[0]),
+        figures,
+      );
+      const targets = await tab
+        .locator(".plot a")
+        .evaluateAll((links) => links.map((link) => link.getAttribute("href")));
+      assert(targets.length > 0);
+      for (const target of targets) assert.equal(loops[Number(target?.split("/").pop())]?.threads, threads);
+      await goTo(tab, "#/run");
+      const row = tab
+        .getByRole("region", { name: "Roofs" })
+        .getByRole("row")
+        .nth(index + 1);
+      assert.deepEqual(await row.getByRole("cell").allInnerTexts(), [String(threads), ...figures]);
+    }
+  }));
+
+test("the Run view holds what it takes to make the run again", () =>
+  visit(`${page}#/run`, async (tab) => {
+    const text = await tab.locator("main").innerText();
+    assert.match(text, /loopglass run --count --call-paths -o run --/);
+    assert(text.includes(loopglass("--version").trim().split(" ")[1] ?? "?"));
+    assert.match(text, /<b>tour.*GNU C.* -O3/);
+    const model = /^model name\s*: (.*)$/m.exec(readFileSync("/proc/cpuinfo", "utf8"))?.[1];
+    assert(text.includes(model?.replace(/ +/g, " ").trim() ?? ""));
+  }));
+
+test("a search of the flame graph keeps the callers in sight, and never matches the root", () =>
+  visit(`${page}#/calls?q=damp`, async (tab) => {
+    const flames = tab.locator(".flames");
+    assert.match(await flames.locator(".match").first().innerText(), /^damp at tour\.c:14/);
+    assert.match(await flames.locator("a:not(.faded)", { hasText: /^settle/ }).innerText(), /at tour\.c:34/);
+    assert((await flames.locator(".faded", { hasText: "smooth" }).count()) > 0);
+    await goTo(tab, "#/calls?q=all threads");
+    await shows(tab, /0% of the time matches/);
+    assert.equal(await flames.locator(".match").count(), 0);
   }));
 
 test("the tree folds and unfolds by keyboard", () =>
@@ -173,7 +279,7 @@ test("the flame graph zooms, and a frame leads to its loop", () =>
   }));
 
 test("a point of the roofline leads to its loop", () =>
-  visit(`${page}#/roofline`, async (tab) => {
+  visit(`${page}#/roofline?threads=1`, async (tab) => {
     await tab
       .locator(".plot")
       .getByRole("link", { name: /in settle/ })
@@ -185,6 +291,7 @@ test("the timeline and the heat map show loops or functions", () =>
   visit(page, async (tab) => {
     for (const name of ["Timeline", "Threads and ranks"]) {
       await openTab(tab, name);
+      await tab.locator(".switch").getByRole("link", { name: "Loops" }).click();
       await shows(tab, `${settle.location} in settle`);
       await tab.locator(".switch").getByRole("link", { name: "Functions" }).click();
       await tab.getByRole("link", { name: "settle", exact: true }).first().waitFor();
@@ -210,8 +317,13 @@ test("moved sources are found, changed ones are flagged, and all can be left out
   });
   assert(everythingIn(page).includes("damp(value"));
   assert(!everythingIn("again.html").includes("damp(value"));
+  loopglass("record", "--no-source", "-o", "closed", "--", "./<b>tour", "0.05");
+  assert(!existsSync(join(scratch, "closed/sources")));
 
   renameSync(join(scratch, "sources"), join(scratch, "moved"));
+  write();
+  assert(everythingIn("again.html").includes("damp(value"), "The experiment keeps its sources.");
+
   const tomorrow = new Date(Date.now() + 86_400_000);
   utimesSync(join(scratch, "moved/tour.c"), tomorrow, tomorrow);
   write("--source-dir", "moved");

@@ -14,21 +14,6 @@ using binary::SourceRange;
 /// The main version of a source loop of the user's.
 bool is_source_loop(const Loop& loop) { return loop.id == loop.source_loop && has_users_lines(loop); }
 
-std::vector<SourceRange> calls_above(const FunctionCode& code, const Loop& loop,
-                                     const binary::LibraryFolders& libraries) {
-  std::vector<SourceRange> calls;
-  for (const LinkAddress address : addresses_of(code, loop)) {
-    const std::vector<binary::Frame> frames = code.module->debug->frames_at(address);
-    const auto own = std::ranges::find(frames, loop.source->instance, &binary::Frame::instance);
-    if (own == frames.end()) continue;
-    for (const binary::Frame& frame : std::span(own + 1, frames.end())) {
-      if (frame.line > 0 && !libraries.contains(frame)) calls.push_back(binary::range_of(frame));
-    }
-    break;
-  }
-  return calls;
-}
-
 /// Anchors a source loop at `place`. Versions of it that had that place all along join it.
 void anchor_loop(AnchoredRun& run, const Loop& main, const SourceRange& place) {
   Profile& profile = run.profile;

@@ -14,8 +14,7 @@ namespace loopglass::profile::compare {
 /// A run's profile, without its code and call paths, so that many fit in memory.
 struct AnchoredRun {
   Profile profile;  // Each loop's `source` is its anchor.
-  /// For the main version of each innermost loop that is placed in an inlined function: the user's calls at
-  /// which that is inlined, the nearest first.
+  /// For the main version of each innermost loop that is placed in an inlined function: see calls_above.
   std::map<LoopId, std::vector<binary::SourceRange>> calls;
   ReportedPlaces reported;
 };

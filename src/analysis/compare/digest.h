@@ -24,11 +24,6 @@ struct Lines {
 
 inline bool has_users_lines(const Loop& loop) { return loop.source && !loop.source->in_library; }
 
-/// Compilers outline and number OpenMP regions differently, so a region goes by the function that holds it.
-inline const std::string& source_function_of(const binary::SourceRange& place) {
-  return place.region_parent.empty() ? place.function : place.region_parent;
-}
-
 /// Where another loop of the nest has the very same lines, so that the source cannot tell the two apart.
 enum class SameLines : std::uint8_t { none, around, within };
 

@@ -99,6 +99,19 @@ std::optional<std::string> crowding(const Digest& digest) {
                      counted_noun(found->cpus, "CPU"));
 }
 
+/// Its elapsed time then tells of what it waited for, and little of its code.
+std::optional<std::string> idleness(const Digest& digest) {
+  constexpr double shortest_wait_s = 0.1;  // Starting any program takes some.
+  const Run& run = digest.run;
+  const double busy_s = std::max(run.max_thread_cpu_time_s, run.cpu_time_s / digest.workers);
+  const double idle_s = run.wall_time_s - busy_s;
+  if (idle_s <= std::max(busy_s, shortest_wait_s)) return std::nullopt;
+  return fmt::format(
+      "It was off the CPU for {:.2f} of {:.2f} s: it slept, waited, or shared its CPU with other programs. "
+      "Its CPU time says more of its code than its elapsed time does.",
+      idle_s, run.wall_time_s);
+}
+
 bool repeats(const Digest& a, const Digest& b) {
   if (!same_build(a, b) || a.workers != b.workers || a.run.ranks != b.run.ranks || cpu_of(a) != cpu_of(b))
     return false;
@@ -137,6 +150,7 @@ std::vector<std::string> warnings_of(std::span<const Digest> runs) {
     if (digest.run.exit_status.value_or(0) != 0 && digest.run.complete)
       own.push_back(fmt::format("The program ended with status {}.", *digest.run.exit_status));
     if (auto crowded = crowding(digest)) own.push_back(std::move(*crowded));
+    if (auto idle = idleness(digest)) own.push_back(std::move(*idle));
     for (const std::string& sentence : own) {
       if (!names.contains(sentence)) sentences.push_back(sentence);
       names[sentence].push_back(digest.run.name);

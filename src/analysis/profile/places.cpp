@@ -65,6 +65,22 @@ std::optional<binary::SourceRange> place_loop(const FunctionCode& code, const Lo
   return binary::place_code(*code.module->debug, addresses_of(code, loop), libraries, exit_tests);
 }
 
+std::vector<binary::SourceRange> calls_above(const FunctionCode& code, const Loop& loop,
+                                             const binary::LibraryFolders& libraries) {
+  std::vector<binary::SourceRange> calls;
+  if (!loop.source) return calls;
+  for (const LinkAddress address : addresses_of(code, loop)) {
+    const std::vector<binary::Frame> frames = code.module->debug->frames_at(address);
+    const auto own = std::ranges::find(frames, loop.source->instance, &binary::Frame::instance);
+    if (own == frames.end()) continue;
+    for (const binary::Frame& frame : std::span(own + 1, frames.end())) {
+      if (frame.line > 0 && !libraries.contains(frame)) calls.push_back(binary::range_of(frame));
+    }
+    break;
+  }
+  return calls;
+}
+
 bool is_library_code(const Profile& profile, const Function& function, const Figures& figures) {
   if (figures.source) return figures.source->in_library;
   return profile.modules[function.module].is_system || function.category != Category::exe;

@@ -25,4 +25,13 @@ std::vector<LinkAddress> addresses_of(const FunctionCode& code, const Loop& loop
 std::optional<binary::SourceRange> place_loop(const FunctionCode& code, const Loop& loop,
                                               const binary::LibraryFolders& libraries);
 
+/// The user's calls at which its place is inlined, the nearest first.
+std::vector<binary::SourceRange> calls_above(const FunctionCode& code, const Loop& loop,
+                                             const binary::LibraryFolders& libraries);
+
+/// Compilers outline and number OpenMP regions differently, so a region goes by the function that holds it.
+inline const std::string& source_function_of(const binary::SourceRange& place) {
+  return place.region_parent.empty() ? place.function : place.region_parent;
+}
+
 }  // namespace loopglass::profile

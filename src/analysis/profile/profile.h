@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +13,7 @@
 #include "analysis/profile/code.h"
 #include "analysis/quality/versions.h"
 #include "code/binary/users_line.h"
+#include "experiment/provenance.h"
 #include "experiment/recording.h"
 #include "machine/roofline.h"
 
@@ -217,6 +220,8 @@ struct Window {
 
 struct Run {
   std::string name;
+  std::filesystem::path folder;  // Of its experiment.
+  std::optional<experiment::Recorder> recorder;
   std::vector<std::string> command;
   experiment::Header header;  // Of the first rank.
   std::vector<experiment::Host> hosts;
@@ -283,6 +288,12 @@ struct Timeline {
   std::vector<ByCategory> category_time_s;
 };
 
+struct CallingLine {
+  std::string file;
+  std::uint32_t line = 0;
+  double time_s = 0;  // Of all that was called from there.
+};
+
 /// The call paths, merged from the threads' starts down. A parent comes before its children.
 struct CallNode {
   enum class Kind : std::uint8_t { function, inlined, loop };
@@ -295,6 +306,9 @@ struct CallNode {
   std::optional<LoopId> loop;
   std::uint64_t self_samples = 0;
   double self_time_s = 0;
+  std::map<std::uint32_t, double>
+      self_time_by_rank_s;             // Only with --call-paths, and for some ranks of a large job.
+  std::vector<CallingLine> called_at;  // The user's lines in its parent, hottest first.
 };
 
 struct DiscardedLoops {

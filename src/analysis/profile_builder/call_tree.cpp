@@ -10,6 +10,30 @@
 namespace loopglass::profile {
 namespace {
 
+/// None, unless the line is the user's.
+std::vector<CallingLine> line_of(const binary::Frame& frame, const CallContext& context) {
+  if (frame.line == 0 || context.libraries.contains(frame)) return {};
+  return {{std::string(frame.file), frame.line}};
+}
+
+/// The user's line that makes the call at a site.
+std::vector<CallingLine> line_of_call(const CallContext& context, SiteId id) {
+  const Site& site = context.map.sites[id];
+  const auto& code = context.map.functions[site.function].code;
+  const std::optional<binary::Frame> frame =
+      code ? binary::users_frame(*code->module->debug, site.address, context.libraries) : std::nullopt;
+  return frame ? line_of(*frame, context) : std::vector<CallingLine>();
+}
+
+void add_calls(CallNode& node, const std::vector<CallingLine>& calls, double time_s) {
+  for (const CallingLine& call : calls) {
+    const auto same = std::ranges::find_if(node.called_at, [&](const CallingLine& known) {
+      return known.line == call.line && known.file == call.file;
+    });
+    (same == node.called_at.end() ? node.called_at.emplace_back(call) : *same).time_s += time_s;
+  }
+}
+
 /// The frames of one site, outermost first: its function, then its inlined calls and listed loops.
 std::vector<CallNode> frames_of(const Profile& profile, const CallContext& context, SiteId id) {
   const Site& site = context.map.sites[id];
@@ -43,7 +67,8 @@ std::vector<CallNode> frames_of(const Profile& profile, const CallContext& conte
       nodes.push_back({.kind = CallNode::Kind::inlined,
                        .name = std::string(frame->function),
                        .file = std::string(frame->file),
-                       .function = nodes.front().function});
+                       .function = nodes.front().function,
+                       .called_at = line_of(*std::prev(frame), context)});
     }
     // A loop belongs under the frame that holds its lines, or at once if no deeper frame does.
     const auto written_deeper = [&](const Loop& loop) {
@@ -61,10 +86,16 @@ class TreeBuilder {
  public:
   TreeBuilder(const Profile& profile, const CallContext& context) : profile_(profile), context_(context) {}
 
-  void add(std::span<const SiteId> sites, double time_s, double samples) {
+  void add(std::span<const SiteId> sites, double time_s, double samples, std::optional<std::uint32_t> rank) {
     std::optional<std::uint32_t> node;
-    for (auto site = sites.rbegin(); site != sites.rend(); ++site) node = descend(node, *site);
+    for (auto site = sites.rbegin(); site != sites.rend(); ++site) {
+      Step& step = descend(node, *site);
+      step.time_s += time_s;
+      if (node) call_time_s_[std::uint64_t{step.nodes.front()} << 32 | *std::prev(site)] += time_s;
+      node = step.nodes.back();
+    }
     nodes_[*node].self_time_s += time_s;
+    if (rank) nodes_[*node].self_time_by_rank_s[*rank] += time_s;
     samples_.resize(nodes_.size());
     samples_[*node] += samples;
   }
@@ -76,11 +107,30 @@ class TreeBuilder {
       nodes_[i].self_samples = std::llround(sum + samples_[i]) - std::llround(sum);
       sum += samples_[i];
     }
+    add_calling_lines();
     return std::move(nodes_);
   }
 
  private:
-  std::uint32_t descend(std::optional<std::uint32_t> parent, SiteId site) {
+  /// The way from one node through the frames of one site.
+  struct Step {
+    std::vector<std::uint32_t> nodes;
+    double time_s = 0;
+  };
+
+  void add_calling_lines() {
+    for (const auto& [key, step] : steps_) {
+      const std::vector<CallNode>& frames = frames_.at(static_cast<SiteId>(key));
+      for (std::size_t i = 0; i < frames.size(); ++i)
+        add_calls(nodes_[step.nodes[i]], frames[i].called_at, step.time_s);
+    }
+    for (const auto& [key, time_s] : call_time_s_)
+      add_calls(nodes_[key >> 32], line_of_call(context_, static_cast<SiteId>(key)), time_s);
+    for (CallNode& node : nodes_)
+      std::ranges::stable_sort(node.called_at, std::greater(), &CallingLine::time_s);
+  }
+
+  Step& descend(std::optional<std::uint32_t> parent, SiteId site) {
     const auto [step, is_new] = steps_.try_emplace(std::uint64_t{parent.value_or(~0U)} << 32 | site);
     if (!is_new) return step->second;
     const auto [frames, is_new_site] = frames_.try_emplace(site);
@@ -88,10 +138,13 @@ class TreeBuilder {
     for (const CallNode& frame : frames->second) {
       const auto [child, is_new_child] =
           children_.try_emplace({parent, frame.function, frame.loop, frame.name}, nodes_.size());
-      if (is_new_child) nodes_.emplace_back(frame).parent = parent;
-      parent = child->second;
+      if (is_new_child) {
+        nodes_.emplace_back(frame).parent = parent;
+        nodes_.back().called_at.clear();
+      }
+      parent = step->second.nodes.emplace_back(child->second);
     }
-    return step->second = *parent;
+    return step->second;
   }
 
   using OptionalId = std::optional<std::uint32_t>;
@@ -101,7 +154,8 @@ class TreeBuilder {
   std::vector<CallNode> nodes_;
   std::vector<double> samples_;
   std::unordered_map<SiteId, std::vector<CallNode>> frames_;
-  std::unordered_map<std::uint64_t, std::uint32_t> steps_;  // From a node, through a site.
+  std::unordered_map<std::uint64_t, Step> steps_;          // By the node and the site.
+  std::unordered_map<std::uint64_t, double> call_time_s_;  // By the called node and the calling site.
   std::map<std::tuple<OptionalId, OptionalId, OptionalId, std::string>, std::uint32_t> children_;
 };
 
@@ -115,7 +169,7 @@ std::vector<CallNode> build_call_tree(const Profile& profile, const CallContext&
     const bool is_accounted = stack.sites.front() == RecordingIndex::kernel_site ||
                               stack.sites.front() == RecordingIndex::unsampled_site;
     builder.add(std::span(stack.sites).first(whole_paths ? stack.sites.size() : 1), stack.time_s,
-                is_accounted ? stack.time_s * run.sampling_hz : stack.samples);
+                is_accounted ? stack.time_s * run.sampling_hz : stack.samples, stack.rank);
   }
   return std::move(builder).finish();
 }

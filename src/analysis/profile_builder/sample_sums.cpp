@@ -17,6 +17,8 @@ using experiment::Sample;
 
 /// Registers of this many ranks tell all that those of thousands would.
 constexpr std::size_t most_ranks_with_snapshots = 16;
+/// Memory grows with each rank whose call paths are kept apart, so a larger job has evenly spaced ones.
+constexpr std::size_t most_ranks_with_own_paths = 32;
 /// Each has sums of its own, and the file system sets the pace beyond this.
 constexpr std::size_t most_workers = 16;
 
@@ -127,7 +129,9 @@ class RecordingSummer {
     if (is_launchers(recording, sample.thread)) return;
     activity_[sample.thread].add_sample(sample.time_ns, sample.weight);
     if (enters_kernel) sums_.parts[map_.sites[user_site].part].kernel_ns += sample.weight;
-    if (sample.path != experiment::no_path) paths_[enters_kernel][pair_key(sample.path, user_site)] += weight;
+    if (sample.path != experiment::no_path)
+      paths_[{enters_kernel, rank_kept_apart(recording, sample.thread)}][pair_key(sample.path, user_site)] +=
+          weight;
     add_to(sums_.parts[map_.sites[site].part].timeline_ns, timeline_bins, bin_of(sample.time_ns),
            sample.weight);
   }
@@ -226,11 +230,23 @@ class RecordingSummer {
     experiment::read_recording(indexed_.file, visitor);
   }
 
+  std::optional<std::uint32_t> rank_kept_apart(const Recording& recording,
+                                               experiment::ThreadIndex thread) const {
+    const std::optional<std::uint32_t> rank =
+        recording.header.rank ? recording.header.rank
+                              : recording.processes[recording.threads[thread].process].rank;
+    const std::size_t ranks = index_.ranks.size();
+    if (!rank || ranks < 2 || !recording.header.all_call_paths) return std::nullopt;
+    const std::size_t step = (ranks + most_ranks_with_own_paths - 1) / most_ranks_with_own_paths;
+    return *rank % step == 0 ? rank : std::nullopt;
+  }
+
   void add_stacks(const Recording& recording) {
-    for (const bool in_kernel : {false, true}) {
-      for (const auto& [key, weight] : paths_[in_kernel]) {
+    for (const auto& [group, paths] : paths_) {
+      const auto [in_kernel, rank] = group;
+      for (const auto& [key, weight] : paths) {
         const experiment::CallPath& path = recording.paths[key >> 32];
-        Stack stack{.complete = path.complete};
+        Stack stack{.complete = path.complete, .rank = rank};
         stack.sites.reserve(path.callers.size() + 2);
         if (in_kernel) stack.sites.push_back(RecordingIndex::kernel_site);
         stack.sites.push_back(static_cast<SiteId>(key));
@@ -248,7 +264,8 @@ class RecordingSummer {
   std::vector<ThreadActivity> activity_;  // By thread.
   std::vector<SiteId> sites_;             // By location.
   std::unordered_map<std::uint64_t, Weight> thread_sites_;
-  std::array<std::unordered_map<std::uint64_t, Weight>, 2> paths_;  // Outside the kernel, then inside.
+  /// By whether they end in the kernel, and by rank.
+  std::map<std::pair<bool, std::optional<std::uint32_t>>, std::unordered_map<std::uint64_t, Weight>> paths_;
   std::uint64_t unsampled_kernel_ns_ = 0;
 };
 

@@ -43,9 +43,10 @@ struct RecordedThread {
 struct Stack {
   std::vector<SiteId> sites;  // Innermost first.
   bool complete = false;
+  std::optional<std::uint32_t> rank;  // Only for the ranks whose paths are kept apart.
 
   bool operator<(const Stack& other) const {
-    return std::tie(sites, complete) < std::tie(other.sites, other.complete);
+    return std::tie(sites, complete, rank) < std::tie(other.sites, other.complete, other.rank);
   }
 };
 

@@ -53,8 +53,8 @@ std::vector<WeightedStack> continue_workers(const CodeMap& map, std::vector<Weig
     }
     for (const auto& [outer, time_s] : found->second.time_s) {
       const double share = time_s / found->second.total_s;
-      WeightedStack& stack = continued.emplace_back(
-          WeightedStack{stacks[i].sites, share * stacks[i].time_s, share * stacks[i].samples});
+      WeightedStack& stack = continued.emplace_back(WeightedStack{stacks[i].sites, share * stacks[i].time_s,
+                                                                  share * stacks[i].samples, stacks[i].rank});
       stack.sites.resize(entries[i]->inner_size);
       stack.sites.insert(stack.sites.end(), outer.begin(), outer.end());
     }
@@ -80,7 +80,8 @@ Stacks weigh_stacks(const CodeMap& map, const SampleSums& sums) {
     const PartId part = map.sites[stack.sites.front()].part;
     const double share = static_cast<double>(weight.ns) / with_path_ns[part];
     const Weight whole = sums.parts[part].weight;
-    all.push_back({stack.sites, share * whole.seconds(), share * static_cast<double>(whole.samples)});
+    all.push_back(
+        {stack.sites, share * whole.seconds(), share * static_cast<double>(whole.samples), stack.rank});
   }
   for (SiteId site = 0; site < sums.sites.size(); ++site) {
     const Weight weight = sums.sites[site];

@@ -11,6 +11,7 @@ struct WeightedStack {
   std::vector<SiteId> sites;  // Innermost first.
   double time_s = 0;
   double samples = 0;
+  std::optional<std::uint32_t> rank;  // As Stack::rank.
 };
 
 /// Call paths that together stand for all the time of the run.

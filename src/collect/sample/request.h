@@ -20,6 +20,7 @@ struct RecordRequest {
   bool call_paths = false;
   std::string events;  // Separated by commas.
   bool no_hardware_events = false;
+  bool no_source = false;
 };
 
 struct Recorded {

@@ -104,10 +104,8 @@ std::vector<Column<Side>> run_columns(const Comparison& comparison) {
   side.add("loop_id", "Loop", Unit::id, "The number of its hottest version in that run's report.",
            [](const Side& of) { return of.piece.loop ? to_value(of.piece.loop->figures.id) : Value(); });
   static const Report blank;
-  const std::vector<Column<profile::Loop>> of_loops = loop_columns(blank);
-  for (const std::string_view key : borrowed_keys) {
-    const Column<profile::Loop>& column = *std::ranges::find(of_loops, key, &Column<profile::Loop>::key);
-    side.add(key, column.title, column.unit, column.help,
+  for (const Column<profile::Loop>& column : borrowed_columns(blank)) {
+    side.add(column.key, column.title, column.unit, column.help,
              [read = column.value](const Side& of) { return read_borrowed(read, of.piece); });
   }
   add_events(side, comparison);
@@ -149,6 +147,14 @@ std::vector<Column<Outcome>> variant_columns() {
 }
 
 }  // namespace
+
+std::vector<Column<profile::Loop>> borrowed_columns(const Report& report) {
+  const std::vector<Column<profile::Loop>> all = loop_columns(report);
+  std::vector<Column<profile::Loop>> borrowed;
+  for (const std::string_view key : borrowed_keys)
+    borrowed.push_back(*std::ranges::find(all, key, &Column<profile::Loop>::key));
+  return borrowed;
+}
 
 Columns columns_of(const Comparison& comparison) {
   return {row_columns(), run_columns(comparison), variant_columns()};

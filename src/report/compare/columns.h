@@ -12,6 +12,9 @@ struct Columns {
   std::vector<Column<profile::compare::Outcome>> by_variant;
 };
 
+/// Those of a report's loops that a comparison has once a run.
+std::vector<Column<profile::Loop>> borrowed_columns(const Report& report);
+
 Columns columns_of(const profile::compare::Comparison& comparison);
 
 /// Unknown where the run has no sample in the row's code.

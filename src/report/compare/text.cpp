@@ -198,6 +198,7 @@ void write_text(std::ostream& out, const Comparison& comparison, const TextOptio
     if (comparison.variants[i].workers == comparison.variants.front().workers)
       print_changes(terminal, comparison, i);
   }
+  if (const std::string step = next_step(comparison); !step.empty()) terminal.paragraph(step);
   if (comparison.scaling) print_limits(terminal, comparison);
   if (!options.summary_only) print_table(terminal, comparison);
   terminal.warnings(comparison.warnings);

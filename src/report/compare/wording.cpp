@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "report/terminal.h"
 #include "support/text.h"
@@ -52,6 +54,31 @@ std::string summary_of(const Outcome& outcome) {
   std::vector<std::string> phrases = outcome.reasons;
   phrases.push_back(verdict_of(outcome));
   return join(phrases, ", ");
+}
+
+std::string next_step(const Comparison& comparison) {
+  const auto has_changed = [](const Row& row) {
+    return row.piece().kind != Kind::off_cpu && std::ranges::any_of(row.outcomes, [](const Outcome& outcome) {
+             return outcome.change != Change::baseline && outcome.change != Change::same;
+           });
+  };
+  const bool only_repeats = comparison.program.of_all && comparison.variants.size() > 2;
+  if (comparison.scaling || only_repeats || std::ranges::any_of(comparison.rows, has_changed)) return {};
+  std::string text = "Noise explains every difference in the code's time.";
+  const auto longest =
+      std::ranges::find_if(comparison.rows, [](const Row& row) { return row.piece().kind != Kind::off_cpu; });
+  if (longest != comparison.rows.end() && longest->outcomes.front().time.time_s > 0) {
+    text += fmt::format(
+        " Even in {}, a change of less than {:.0f}% would not show.", title_of(longest->piece()),
+        std::ceil(100 * longest->outcomes.back().margin_s / longest->outcomes.front().time.time_s));
+  }
+  if (comparison.program.of_all)
+    text +=
+        " Both runs have the same build and command, so if you changed the source, check that it was "
+        "rebuilt.";
+  return text +
+         " To see a smaller change, give the program more work or record it with a higher `--hz`, and record "
+         "each side several times with one `--name`.";
 }
 
 std::string describe(const Comparison& comparison, const Regression& regression) {

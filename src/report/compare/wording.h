@@ -17,6 +17,9 @@ std::string title_of(const profile::compare::Piece& piece);
 /// "now vectorized, 3.1 times faster"; empty for the first variant.
 std::string summary_of(const profile::compare::Outcome& outcome);
 
+/// What to do where noise explains the difference in all the code; else empty.
+std::string next_step(const profile::compare::Comparison& comparison);
+
 /// "after: solver.c:12-18 in sweep is 40% slower than in before (1.00 s to 1.40 s)."
 std::string describe(const profile::compare::Comparison& comparison,
                      const profile::compare::Regression& regression);

@@ -5,6 +5,7 @@
 
 #include "parallel/parallel_for.h"
 #include "report/page/parts.h"
+#include "report/page/reasons.h"
 #include "report/page/shell.h"
 #include "report/wording.h"
 #include "support/error.h"
@@ -12,15 +13,11 @@
 namespace loopglass::report {
 namespace {
 
-using page::coarse;
 using profile::Profile;
 using Parts = std::vector<page::Part>;
 
 /// Their JSON must fit in one string of a browser.
 constexpr std::size_t most_rows = 150'000;
-/// A thinner frame would be under a pixel wide, even after zooming ten times.
-constexpr double least_frame_share = 0.0001;
-constexpr std::size_t most_frames = 50'000;
 
 /// Most of a row's bytes, which only its own view shows.
 constexpr std::array detail_keys = {
@@ -46,98 +43,15 @@ Parts row_parts(const std::string& name, const Report& report, const std::vector
   for (const Row& row : rows) {
     const char* separator = &row == rows.data() ? "" : ",";
     Json json = convert(report, columns, row);
+    json.erase("unknowns");
     details.append(separator).append(dump(take_detail(json["quality"])));
     figures.append(separator).append(dump(json));
   }
   Parts parts;
   parts.push_back({name + "s", std::move(figures += ']')});
   parts.push_back({name + "-details", std::move(details += ']')});
+  parts.push_back({name + "-unknowns", dump(page::reasons_json(report, rows, columns))});
   return parts;
-}
-
-template <class Row>
-Json timelines_by_id(const std::vector<Row>& rows) {
-  Json timelines = Json::object();
-  for (const Row& row : rows) {
-    if (!row.timing || row.timing->timeline_s.empty()) continue;
-    timelines[std::to_string(row.id)] = array_of(row.timing->timeline_s, coarse);
-  }
-  return timelines;
-}
-
-Json timeline_json(const Profile& profile) {
-  const profile::Timeline& timeline = profile.timeline;
-  if (timeline.category_time_s.empty()) return nullptr;
-  Json categories;
-  for (std::size_t index = 0; index < profile::category_names.size(); ++index) {
-    categories[std::string(profile::category_names[index])] = array_of(
-        timeline.category_time_s, [&](const profile::ByCategory& bin) { return coarse(bin.values[index]); });
-  }
-  return {{"start_s", timeline.start_s},
-          {"bin_s", timeline.bin_s},
-          {"categories", std::move(categories)},
-          {"loops", timelines_by_id(profile.loops)},
-          {"functions", timelines_by_id(profile.functions)}};
-}
-
-Json calls_json(const std::vector<profile::CallNode>& calls) {
-  std::vector<double> total_s(calls.size());
-  double all_s = 0;
-  for (std::size_t index = calls.size(); index-- > 0;) {
-    total_s[index] += calls[index].self_time_s;
-    (calls[index].parent ? total_s[*calls[index].parent] : all_s) += total_s[index];
-  }
-  constexpr std::array kinds = {"function", "inlined", "loop"};
-  Json frames = Json::array();
-  for (std::size_t index = 0; index < calls.size() && frames.size() < most_frames; ++index) {
-    const profile::CallNode& node = calls[index];
-    if (total_s[index] <= all_s * least_frame_share) continue;
-    frames.push_back({{"id", index},
-                      {"parent", or_null(node.parent)},
-                      {"kind", kinds[static_cast<int>(node.kind)]},
-                      {"name", node.name},
-                      {"function", or_null(node.function)},
-                      {"loop", or_null(node.loop)},
-                      {"self_s", number(node.self_time_s)},
-                      {"total_s", number(total_s[index])}});
-  }
-  return {{"total_s", number(all_s)}, {"frames", std::move(frames)}};
-}
-
-Json sources_json(const std::vector<page::WantedSource>& wanted, const SourceOptions& options) {
-  Json json = Json::array();
-  for (std::size_t index = 0; const page::Source& source : page::load_sources(wanted, options)) {
-    json.push_back({{"path", wanted[index++].path},
-                    {"text", or_null(source.text)},
-                    {"problem", source.problem},
-                    {"is_newer_than_binary", source.is_newer_than_binary}});
-  }
-  return json;
-}
-
-Json roofs_json(const machine::Calibration& calibration, unsigned threads, unsigned hosts) {
-  const machine::Roofs roofs = machine::roofs_for(calibration, (threads + hosts - 1) / hosts, hosts);
-  Json levels = Json::array();
-  for (std::size_t level = 0; level < calibration.levels.size(); ++level) {
-    if (roofs.bytes_per_s[level] <= 0) continue;
-    levels.push_back({{"name", name_of(calibration.levels[level].level)},
-                      {"gb_per_s", number(roofs.bytes_per_s[level] / 1e9)}});
-  }
-  return {{"threads", threads}, {"gflops", number(roofs.flops_per_s / 1e9)}, {"levels", std::move(levels)}};
-}
-
-/// For one thread, and for as many as ran a loop that is on the roofline.
-Json all_roofs_json(const Profile& profile) {
-  Json all = Json::array();
-  if (!profile.calibration || !profile.run) return all;
-  unsigned threads = 1;
-  for (const profile::Loop& loop : profile.loops) {
-    if (loop.roofline && loop.timing) threads = std::max(threads, loop.timing->threads);
-  }
-  const auto hosts = std::clamp<unsigned>(profile.run->hosts.size(), 1, threads);
-  all.push_back(roofs_json(*profile.calibration, 1, 1));
-  if (threads > 1) all.push_back(roofs_json(*profile.calibration, threads, hosts));
-  return all;
 }
 
 std::string title_of(const Profile& profile) {
@@ -157,18 +71,20 @@ Parts overview_parts(const Report& report) {
   Json overview = overview_json(report);
   overview["title"] = title_of(profile);
   overview["discarded_notice"] = discarded_notice(profile.discarded_loops);
-  overview["roofs"] = all_roofs_json(profile);
   overview["loop_columns"] = columns_json(loop_columns(report));
   overview["function_columns"] = columns_json(function_columns(report));
   return {{"overview", dump(overview)},
-          {"timeline", dump(timeline_json(profile))},
+          {"timeline", dump(page::timeline_json(profile))},
           {"threads", dump(page::threads_json(profile))},
-          {"calls", dump(calls_json(profile.calls))}};
+          {"calls", dump(page::calls_json(profile.calls))}};
 }
 
-Parts code_parts(const Profile& profile, const SourceOptions& sources) {
-  const page::Listings listings = page::list_code(profile, sources.libraries);
-  return {{"listings", dump(listings.json)}, {"sources", dump(sources_json(listings.sources, sources))}};
+Parts code_parts(const Report& report, const SourceOptions& options) {
+  const page::Listings listings = page::list_code(report, options.libraries);
+  const std::vector<page::Source> sources = page::load_sources(report.profile, listings.sources, options);
+  return {{"listings", dump(listings.json)},
+          {"sources", dump(page::sources_json(listings.sources, sources))},
+          {"copies", dump(page::copies_json(report.profile, options.libraries))}};
 }
 
 }  // namespace
@@ -180,7 +96,7 @@ void write_html(std::ostream& out, const Report& report, const SourceOptions& so
          profile.functions.size(), profile.run ? "--threshold" : "--function");
   }
   const std::array<std::function<Parts()>, 4> makers = {
-      [&] { return code_parts(profile, sources); },
+      [&] { return code_parts(report, sources); },
       [&] { return row_parts("loop", report, profile.loops, loop_columns(report), loop_json); },
       [&] {
         return row_parts("function", report, profile.functions, function_columns(report), function_json);

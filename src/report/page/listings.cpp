@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "analysis/profile/callees.h"
@@ -46,13 +47,6 @@ bool has_samples(const FunctionCode& code, const flow::Block& block) {
   return false;
 }
 
-std::string text_of(const profile::ModuleCode& module, const isa::Instruction& instruction) {
-  std::string text = module.decoder->text(instruction);
-  if (!instruction.is_call()) return text;
-  const std::string_view callee = profile::symbol_called(*module.elf, instruction);
-  return callee.empty() ? text : text + " <" + binary::short_name(callee) + ">";
-}
-
 class Lister {
  public:
   Lister(const profile::Profile& profile, const binary::LibraryFolders& libraries)
@@ -60,9 +54,15 @@ class Lister {
         libraries_(libraries),
         least_library_time_s_(profile.run ? profile.run->cpu_time_s * least_library_share : 0) {}
 
-  Listings list() && {
+  Listings list(std::span<const advice::Action> actions) && {
+    for (const advice::Action& action : actions) {
+      for (const advice::Place& place : action.places) want_callers_file(place.file);
+    }
     for (const profile::Loop& loop : profile_.loops) want_source_of(loop, profile_.functions[loop.function]);
     for (const profile::Function& function : profile_.functions) want_source_of(function, function);
+    for (const profile::CallNode& node : profile_.calls) {
+      for (const profile::CallingLine& call : node.called_at) want_callers_file(call.file);
+    }
     Json functions =
         array_of(profile_.functions, [&](const auto& function) { return list_function(function); });
     return {{{"names", names_.values()}, {"frames", frames_.values()}, {"functions", std::move(functions)}},
@@ -77,6 +77,17 @@ class Lister {
 
   void want_source_of(const profile::Figures& figures, const profile::Function& function) {
     if (figures.source) want(figures.source->file, figures.source->in_library, function);
+    for (const profile::CallSite& site : figures.called_from) want_callers_file(site.file);
+  }
+
+  /// A call's binary is not known here, so the file is held against the latest of the user's.
+  void want_callers_file(std::string_view file) {
+    if (file.empty() || !wanted_.insert(file).second) return;
+    std::int64_t latest_unix_ns = 0;
+    for (const profile::Module& module : profile_.modules) {
+      if (!module.is_system) latest_unix_ns = std::max(latest_unix_ns, module.modified_unix_ns);
+    }
+    sources_.push_back({std::string(file), latest_unix_ns});
   }
 
   /// Null if it has no code, or there is no room for it.
@@ -148,8 +159,24 @@ class Lister {
 
 }  // namespace
 
-Listings list_code(const profile::Profile& profile, const binary::LibraryFolders& libraries) {
-  return Lister(profile, libraries).list();
+std::string text_of(const profile::ModuleCode& module, const isa::Instruction& instruction) {
+  std::string text = module.decoder->text(instruction);
+  if (!instruction.is_call()) return text;
+  const std::string_view callee = profile::symbol_called(*module.elf, instruction);
+  return callee.empty() ? text : text + " <" + binary::short_name(callee) + ">";
+}
+
+Json sources_json(std::span<const WantedSource> wanted, std::span<const Source> sources) {
+  return array_of(sources, [&, index = std::size_t{0}](const Source& source) mutable {
+    return Json{{"path", wanted[index++].path},
+                {"text", or_null(source.text)},
+                {"problem", source.problem},
+                {"is_newer_than_binary", source.is_newer_than_binary}};
+  });
+}
+
+Listings list_code(const Report& report, const binary::LibraryFolders& libraries) {
+  return Lister(report.profile, libraries).list(report.advice.actions);
 }
 
 }  // namespace loopglass::report::page

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "experiment/provenance.h"
 #include "support/files.h"
 
 namespace loopglass::report::page {
@@ -36,18 +37,23 @@ std::optional<FoundFile> find_moved(const fs::path& recorded, const std::vector<
   return std::nullopt;
 }
 
-/// The folders come first, since what is left at the old path may have been edited. But they hold the user's
-/// files, and one of those must not stand in for a library's header of the same name.
-std::optional<FoundFile> find_source(const WantedSource& wanted, const std::vector<fs::path>& folders) {
-  auto in_place = regular_file(wanted.path);
-  if (in_place && wanted.in_library) return in_place;
+/// The user's folders come first, then the experiment's copy, since what is left at the old path may have
+/// been edited. But a file in those folders must not stand in for a library's header of the same name.
+std::optional<FoundFile> find_source(const WantedSource& wanted, const std::vector<fs::path>& folders,
+                                     const fs::path& experiment) {
+  const std::optional<fs::path> copy =
+      experiment.empty() ? std::nullopt : experiment::kept_source_path(experiment, wanted.path);
+  auto as_recorded = copy ? regular_file(*copy) : std::nullopt;
+  if (!as_recorded) as_recorded = regular_file(wanted.path);
+  if (as_recorded && wanted.in_library) return as_recorded;
   auto moved = find_moved(wanted.path, folders);
-  return moved ? moved : in_place;
+  return moved ? moved : as_recorded;
 }
 
-Source load_source(const WantedSource& wanted, const SourceOptions& options, std::size_t room_bytes) {
+Source load_source(const WantedSource& wanted, const SourceOptions& options, const fs::path& experiment,
+                   std::size_t room_bytes) {
   if (!options.embed) return {.problem = "Sources were left out of this page, with `--no-source`."};
-  const auto found = find_source(wanted, options.folders);
+  const auto found = find_source(wanted, options.folders, experiment);
   if (!found)
     return {.problem = "This file was not found. Name the folder that holds it with `--source-dir`."};
   if (found->size_bytes > room_bytes) return {.problem = "This file was left out, to keep the page small."};
@@ -60,11 +66,13 @@ Source load_source(const WantedSource& wanted, const SourceOptions& options, std
 
 }  // namespace
 
-std::vector<Source> load_sources(const std::vector<WantedSource>& wanted, const SourceOptions& options) {
+std::vector<Source> load_sources(const profile::Profile& profile, const std::vector<WantedSource>& wanted,
+                                 const SourceOptions& options) {
   std::vector<Source> sources;
+  const fs::path experiment = profile.run ? profile.run->folder : fs::path();
   std::size_t room_bytes = room_for_sources_bytes;
   for (const WantedSource& file : wanted) {
-    sources.push_back(load_source(file, options, room_bytes));
+    sources.push_back(load_source(file, options, experiment, room_bytes));
     if (const auto& text = sources.back().text) room_bytes -= std::min(room_bytes, text->size());
   }
   return sources;

@@ -23,6 +23,7 @@ struct Source {
 };
 
 /// One for each wanted file. The first come first when there is not room for all.
-std::vector<Source> load_sources(const std::vector<WantedSource>& wanted, const SourceOptions& options);
+std::vector<Source> load_sources(const profile::Profile& profile, const std::vector<WantedSource>& wanted,
+                                 const SourceOptions& options);
 
 }  // namespace loopglass::report::page

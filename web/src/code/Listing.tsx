@@ -17,7 +17,7 @@ interface Props {
   inSight: number | undefined;
   selected: number | undefined;
   onSelect: (index: number, step: number) => void;
-  onHover: (index: number | undefined) => void;
+  onHover?: (index: number | undefined) => void;
   printed?: RowRange;
 }
 
@@ -66,7 +66,7 @@ export function Listing({
       tabIndex={0}
       ref={scroller}
       onKeyDown={move}
-      onMouseLeave={() => onHover(undefined)}
+      onMouseLeave={() => onHover?.(undefined)}
     >
       <div style={{ paddingTop: spaceAbove, paddingBottom: spaceBelow }}>
         {Array.from({ length: end - first }, (_, offset) => first + offset).map((index) => (
@@ -76,7 +76,7 @@ export function Listing({
             class={classOf(index)}
             aria-selected={index === selected}
             onClick={() => onSelect(index, 0)}
-            onMouseEnter={() => onHover(index)}
+            onMouseEnter={() => onHover?.(index)}
           >
             {row(index)}
           </div>

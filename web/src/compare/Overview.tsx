@@ -2,8 +2,17 @@ import { Bar, Prose, Section, ViewTitle, Warnings } from "../components/basics";
 import { capitalized, commandLine, plural, seconds } from "../core/format";
 import { descending, largest, sum } from "../core/lists";
 import { column, SmallTable } from "../table/SmallTable";
-import { nameColumn, Speedup, Time, toneOf } from "./cells";
-import { addedSeconds, comparison, hasChanged, rows, type Gate, type Row, type Variant } from "./model";
+import { Efficiency, nameColumn, Speedup, Time, toneOf } from "./cells";
+import {
+  addedSeconds,
+  comparison,
+  hasChanged,
+  nextStep,
+  rows,
+  type Gate,
+  type Row,
+  type Variant,
+} from "./model";
 import { ScalingStudy } from "./Scaling";
 
 const mostRows = 12;
@@ -28,6 +37,10 @@ function Verdict({ gate }: { gate: Gate }) {
 function Runs() {
   const { runs, variants, program } = comparison();
   const first = (index: number) => runs[variants[index]?.runs[0] ?? 0];
+  const cpuSeconds = (index: number) => {
+    const repeats = variants[index]?.runs ?? [];
+    return sum(repeats.map((run) => runs[run]?.cpu_time_s ?? 0)) / repeats.length;
+  };
   const ifAny = (value: (index: number) => number | undefined) => (index: number) =>
     variants.some((_, other) => (value(other) ?? 0) > 1) ? (value(index) ?? null) : null;
   return (
@@ -50,11 +63,18 @@ function Runs() {
           column("Elapsed", "seconds", (index) => program.by_variant.time_s[index] ?? null, {
             cell: (index) => <Time of={program} variant={index} />,
           }),
+          column("CPU time", "seconds", cpuSeconds, {
+            help: "Summed over all threads. Of repeated runs, the mean.",
+          }),
           column("Speedup", "speedup", (index) => program.by_variant.speedup[index] ?? null, {
             cell: (index) => <Speedup of={program} variant={index} />,
           }),
-          column("Efficiency", "percent", (index) => program.by_variant.efficiency_pct[index] ?? null),
-          column("Compiler", "text", (index) => first(index)?.compiler ?? null),
+          column("Efficiency", "percent", (index) => program.by_variant.efficiency_pct[index] ?? null, {
+            cell: (index) => <Efficiency of={program} variant={index} />,
+          }),
+          column("Compiler", "text", (index) => first(index)?.compiler ?? null, {
+            whyUnknown: () => "Its debug information names no compiler.",
+          }),
           column("Command", "text", (index) => commandLine(first(index)?.command ?? [])),
         ]}
       />
@@ -124,7 +144,7 @@ function Spread() {
           nameColumn,
           column("Mean", "seconds", ({ repeats }) => repeats?.mean_s ?? null),
           column("Standard deviation", "seconds", ({ repeats }) => repeats?.spread_s ?? null),
-          column("Of the mean", "percent", share),
+          column("Of the mean", "percent", share, { whyUnknown: () => "No run has a sample in it." }),
           column("Shortest", "seconds", ({ by_variant }) => Math.min(...by_variant.time_s)),
           column("Longest", "seconds", ({ by_variant }) => largest(by_variant.time_s)),
         ]}
@@ -135,6 +155,7 @@ function Spread() {
 
 export function Overview() {
   const { runs, variants, program, scaling, gate, warnings } = comparison();
+  const next = nextStep();
   const onlyRepeats = program.repeats !== null && variants.length > 2;
   const isAlternative = (variant: Variant, index: number) =>
     index > 0 && !onlyRepeats && variant.threads === variants[0]?.threads;
@@ -148,6 +169,13 @@ export function Overview() {
       <Runs />
       {variants.map(
         (one, index) => isAlternative(one, index) && <Changes key={index} variant={one} index={index} />,
+      )}
+      {next && (
+        <Section title="What to do next">
+          <p>
+            <Prose text={next} />
+          </p>
+        </Section>
       )}
       {program.repeats && <Spread />}
       {scaling && <ScalingStudy study={scaling} />}

@@ -4,7 +4,7 @@ import { isPresent, largest } from "../core/lists";
 import { href } from "../core/route";
 import { LinePlot, seriesColor, type Line } from "../plots/series";
 import { column, SmallTable } from "../table/SmallTable";
-import { nameColumn } from "./cells";
+import { Efficiency, nameColumn, tooFewSamples } from "./cells";
 import { comparison, rows, type Row, type Scaling, type Timed } from "./model";
 
 const mostLines = 6;
@@ -94,8 +94,12 @@ export function ScalingStudy({ study }: { study: Scaling }) {
             columns={[
               nameColumn,
               column("Time lost", "seconds", ({ by_variant }) => by_variant.lost_s[at] ?? null),
-              column("Speedup", "speedup", ({ by_variant }) => by_variant.scaling_speedup[at] ?? null),
-              column("Efficiency", "percent", ({ by_variant }) => by_variant.efficiency_pct[at] ?? null),
+              column("Speedup", "speedup", ({ by_variant }) => by_variant.scaling_speedup[at] ?? null, {
+                whyUnknown: () => tooFewSamples,
+              }),
+              column("Efficiency", "percent", ({ by_variant }) => by_variant.efficiency_pct[at] ?? null, {
+                cell: (row) => <Efficiency of={row} variant={at} />,
+              }),
               column("Why", "text", ({ by_variant }) => by_variant.scaling_limit[at] ?? null),
             ]}
           />

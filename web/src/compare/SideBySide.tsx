@@ -7,7 +7,8 @@ import { lazy } from "../core/payload";
 import type { Params, Route } from "../core/route";
 import { keyed, type TableColumn } from "../table/cells";
 import { Explorer } from "../table/Explorer";
-import { nameColumn, Speedup, Time } from "./cells";
+import { nameColumn } from "./cells";
+import { runCell, valueCell, variantCell, worded } from "./figures";
 import { comparison, definitions, entry, hasChanged, rows, type Row } from "./model";
 
 const kinds: Choices = [
@@ -17,33 +18,46 @@ const kinds: Choices = [
   ["library", "Libraries"],
 ];
 
-const variantCells: Record<string, typeof Time | undefined> = { time_s: Time, speedup: Speedup };
+type Cells = Pick<TableColumn<Row>, "value" | "cell">;
 
-function once(base: Column, name: string, key: string, value: TableColumn<Row>["value"]): TableColumn<Row> {
+function once(base: Column, name: string, key: string, cells: Cells): TableColumn<Row> {
   const width = base.key === "summary" ? 380 : base.unit === "text" ? 200 : 140;
-  return { ...base, key, title: `${base.title}: ${name}`, group: base.title, width, value };
+  return { ...worded(base), key, title: `${base.title}: ${name}`, group: base.title, width, ...cells };
+}
+
+function sharedColumn(base: Column): TableColumn<Row> {
+  const plain = keyed<Row>(worded(base));
+  const why = ({ kind }: Row) =>
+    kind === "off_cpu"
+      ? "Time off the CPU has no code."
+      : kind === "library"
+        ? "A library is one row, with no lines."
+        : "Its code has no line table.";
+  return { ...plain, cell: (row) => valueCell(base, plain.value(row), () => why(row)) };
 }
 
 const columns = lazy((): TableColumn<Row>[] => {
   const { runs, variants } = comparison();
   const byVariant = definitions().by_variant.flatMap((base) =>
-    variants.map(({ name }, index) => {
-      const plain = once(base, name, `by_variant.${base.key}.${index}`, (row) =>
-        entry(row.by_variant, base.key, index),
-      );
-      const Cell = variantCells[base.key];
-      return Cell ? { ...plain, cell: (row: Row) => <Cell of={row} variant={index} /> } : plain;
-    }),
+    variants.map(({ name }, index) =>
+      once(base, name, `by_variant.${base.key}.${index}`, {
+        value: (row) => entry(row.by_variant, base.key, index),
+        cell: (row) => variantCell(base, row, index),
+      }),
+    ),
   );
   const byRun = definitions().by_run.flatMap((base) =>
     runs.map(({ name }, index) =>
-      once(base, name, `${base.key}.${index}`, (row) => entry(row, base.key, index)),
+      once(base, name, `${base.key}.${index}`, {
+        value: (row) => entry(row, base.key, index),
+        cell: (row) => runCell(base, row, index),
+      }),
     ),
   );
   const others = [
     ...definitions()
       .once.filter(({ key }) => key !== "name")
-      .map(keyed<Row>),
+      .map(sharedColumn),
     ...byVariant,
     ...byRun,
   ];
@@ -80,6 +94,7 @@ export function SideBySide({ params }: Route) {
     <Explorer<Row>
       label="Side by side"
       params={params}
+      noun="part"
       rows={rows()}
       columns={columns()}
       defaultKeys={defaultKeys()}

@@ -1,5 +1,6 @@
 // A comparison's data. The types in ../generated are made from docs/compare.schema.json: see schemas.js.
-import { follow, type Column, type Value } from "../core/columns";
+import type { Source } from "../code/pieces";
+import { follow, type Column, type Unknowns, type Value } from "../core/columns";
 import { lazy, part } from "../core/payload";
 import type { Comparison, Outcomes, Row } from "../generated/compare";
 
@@ -12,7 +13,27 @@ export type Scaling = NonNullable<Comparison["scaling"]>;
 export type Gate = NonNullable<Comparison["gate"]>;
 
 export const comparison = part<Comparison>("comparison");
+/** What to do where noise explains every difference; else null. */
+export const nextStep = part<string | null>("next-step");
 export const definitions = part<Record<"once" | "by_run" | "by_variant", Column[]>>("columns");
+
+/** One binary loop's own instructions, as src/report/page/loop_listings.cpp writes them. */
+export interface LoopListing {
+  source: { file: string; first_line: number; last_line: number } | null;
+  /** A line of 0 is none. */
+  instructions: [text: string, line: number, time_s: number][];
+}
+
+/** The hottest loops of one run by their ids, and its sources. */
+export interface RunCode {
+  loops: Record<number, LoopListing | undefined>;
+  sources: Source[];
+}
+
+/** By variant: the code of its first run, and for each row the loops of that run that it stands for. */
+export const code = part<(RunCode & { rows: number[][] })[]>("code");
+/** By run, for its loops. */
+export const unknowns = part<Unknowns[]>("unknowns");
 
 /** By id, which puts the longest first. */
 export const rows = lazy(() =>

@@ -4,6 +4,7 @@ import { href, useRoute, type Route } from "../core/route";
 import { Empty } from "./basics";
 import { ThemeButton } from "./ThemeButton";
 import { Tooltip } from "./Tooltip";
+import { useScrollMemory } from "./useScrollMemory";
 
 export interface View {
   /** The first word of its address. */
@@ -12,6 +13,8 @@ export interface View {
   tab?: string;
   /** The view whose tab stays marked while this one shows. */
   under?: string;
+  /** The parameters that its tab takes along from the present address. */
+  keeps?: readonly string[];
   component: ComponentType<Route>;
 }
 
@@ -27,11 +30,11 @@ export function Shell({ title, views }: { title: string; views: readonly View[] 
   const view = route.view ? views.find(({ name }) => name === route.view) : views[0];
   const place = `${route.view}/${route.subject}`;
   const main = useRef<HTMLElement>(null);
+  useScrollMemory(place);
   const previous = useRef(place);
   useLayoutEffect(() => {
     if (previous.current === place) return;
     previous.current = place;
-    scrollTo(0, 0);
     // The link that led here is gone, and the keyboard would otherwise start again from the top.
     if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
   }, [place]);
@@ -46,10 +49,10 @@ export function Shell({ title, views }: { title: string; views: readonly View[] 
         <nav aria-label="Views">
           {views
             .filter(({ tab }) => tab)
-            .map(({ name, tab }) => (
+            .map(({ name, tab, keeps = [] }) => (
               <a
                 key={name}
-                href={href(name)}
+                href={href(name, Object.fromEntries(keeps.map((param) => [param, route.params[param]])))}
                 aria-current={name === (view?.under ?? view?.name) ? "page" : undefined}
               >
                 {tab}

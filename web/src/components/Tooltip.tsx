@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 interface Tip {
+  owner: Element;
   text: string;
   x: number;
   target: DOMRect;
@@ -13,10 +14,15 @@ function tipFor(event: Event): Tip | null {
   const text = owner?.getAttribute("data-help");
   if (!owner || !text) return null;
   const target = owner.getBoundingClientRect();
-  return { text, target, x: event instanceof MouseEvent ? event.clientX : target.left + target.width / 2 };
+  return {
+    owner,
+    text,
+    target,
+    x: event instanceof MouseEvent ? event.clientX : target.left + target.width / 2,
+  };
 }
 
-/** Shows the data-help text of whatever is under the pointer or has the keyboard's focus. */
+/** Shows the data-help text of whatever is under the pointer, was touched, or has the keyboard's focus. */
 export function Tooltip() {
   const [tip, setTip] = useState<Tip | null>(null);
   const box = useRef<HTMLDivElement>(null);
@@ -26,8 +32,13 @@ export function Tooltip() {
     const options = { signal: listening.signal, capture: true };
     for (const type of ["mouseover", "focusin"])
       addEventListener(type, (event) => setTip(tipFor(event)), options);
-    for (const type of ["wheel", "keydown", "click", "hashchange"])
-      addEventListener(type, () => setTip(null), options);
+    for (const type of ["wheel", "keydown", "touchmove"]) addEventListener(type, () => setTip(null), options);
+    // A finger cannot hover, so what it taps stays explained for as long as that is on the page.
+    let isTouch = false;
+    addEventListener("pointerdown", ({ pointerType }) => (isTouch = pointerType === "touch"), options);
+    addEventListener("click", (event) => setTip(isTouch ? tipFor(event) : null), options);
+    const dropIfGone = () => setTip((shown) => (isTouch && shown?.owner.isConnected ? shown : null));
+    addEventListener("hashchange", () => requestAnimationFrame(dropIfGone), options);
     return () => listening.abort();
   }, []);
 

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { unknown } from "../core/format";
 
 interface Parent {
   children?: ComponentChildren;
@@ -77,6 +78,15 @@ export function Tag({ help, warns, children }: Parent & { help?: string; warns?:
   return (
     <span class={warns ? "tag warns" : "tag"} data-help={help} tabIndex={help ? 0 : undefined}>
       {children}
+    </span>
+  );
+}
+
+/** Stands for an unknown figure, and says why it is unknown. */
+export function Dash({ why }: { why: string }) {
+  return (
+    <span class="dash" role="img" aria-label={`Unknown. ${why}`} data-help={why} tabIndex={0}>
+      {unknown}
     </span>
   );
 }

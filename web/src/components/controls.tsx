@@ -6,13 +6,20 @@ interface Control {
   label: string;
   param: string;
   params: Params;
+  /** The parameters that a new value makes meaningless. */
+  clears?: readonly string[];
+}
+
+function changesOf({ param, clears = [] }: Control, value: string): Params {
+  return { ...Object.fromEntries(clears.map((other) => [other, ""])), [param]: value };
 }
 
 /** Values and their labels. The value "" is the default, and stays out of the address. */
 export type Choices = readonly (readonly [value: string, label: string])[];
 
 /** The "/" key leads to it. */
-export function SearchBox({ label, param, params }: Control) {
+export function SearchBox(control: Control) {
+  const { label, param, params } = control;
   const input = useRef<HTMLInputElement>(null);
   const typing = useRef(false);
   useLayoutEffect(() => {
@@ -33,19 +40,22 @@ export function SearchBox({ label, param, params }: Control) {
       value={params[param] ?? ""}
       onBlur={() => (typing.current = false)}
       onInput={({ currentTarget }) => {
-        setParams({ [param]: currentTarget.value }, { replace: typing.current && Boolean(params[param]) });
+        setParams(changesOf(control, currentTarget.value), {
+          replace: typing.current && Boolean(params[param]),
+        });
         typing.current = true;
       }}
     />
   );
 }
 
-export function Select({ label, param, params, choices }: Control & { choices: Choices }) {
+export function Select(control: Control & { choices: Choices }) {
+  const { label, param, params, choices } = control;
   return (
     <select
       aria-label={label}
       value={params[param] ?? ""}
-      onChange={({ currentTarget }) => setParams({ [param]: currentTarget.value })}
+      onChange={({ currentTarget }) => setParams(changesOf(control, currentTarget.value))}
     >
       {choices.map(([value, text]) => (
         <option key={value} value={value}>
@@ -56,13 +66,14 @@ export function Select({ label, param, params, choices }: Control & { choices: C
   );
 }
 
-export function Checkbox({ label, param, params }: Control) {
+export function Checkbox(control: Control) {
+  const { label, param, params } = control;
   return (
     <label class="check">
       <input
         type="checkbox"
         checked={Boolean(params[param])}
-        onChange={({ currentTarget }) => setParams({ [param]: currentTarget.checked ? "1" : "" })}
+        onChange={({ currentTarget }) => setParams(changesOf(control, currentTarget.checked ? "1" : ""))}
       />
       {label}
     </label>
@@ -70,11 +81,16 @@ export function Checkbox({ label, param, params }: Control) {
 }
 
 /** A few choices, side by side. */
-export function Switch({ label, param, params, choices }: Control & { choices: Choices }) {
+export function Switch(control: Control & { choices: Choices }) {
+  const { label, param, params, choices } = control;
   return (
     <div class="switch" role="group" aria-label={label}>
       {choices.map(([value, text]) => (
-        <a key={value} href={hrefWith({ [param]: value })} aria-current={value === (params[param] ?? "")}>
+        <a
+          key={value}
+          href={hrefWith(changesOf(control, value))}
+          aria-current={value === (params[param] ?? "")}
+        >
           {text}
         </a>
       ))}

@@ -40,3 +40,16 @@ export function valueAt(row: object, key: string): Value {
 export function isNumeric(unit: Unit): boolean {
   return unit !== "text" && unit !== "flag";
 }
+
+/** Why the null figures of some rows are unknown. Many rows share one set of reasons. */
+export interface Unknowns {
+  reasons: string[];
+  /** From a column's key to its reason. */
+  sets: Record<string, number | undefined>[];
+  /** Each row's set, by its id. */
+  rows: number[];
+}
+
+export function reasonFor({ reasons, sets, rows }: Unknowns, id: number, key: string): string | undefined {
+  return reasons[sets[rows[id] ?? -1]?.[key] ?? -1];
+}

@@ -38,6 +38,7 @@ export function bytes(value: number): string {
 }
 
 export function count(value: number): string {
+  if (Math.abs(value) >= 1e18) return value.toExponential(1).replace("e+", "e");
   return Math.abs(value) < 1e6 ? number(value) : scaled(value, 1000, ["", "k", "M", "G", "T", "P"]);
 }
 
@@ -87,6 +88,11 @@ export interface SourceRange {
   file: string;
   first_line: number;
   last_line: number;
+}
+
+/** "solver.c:12" */
+export function linePlace({ file, line }: { file: string; line: number }): string {
+  return `${fileName(file)}:${line}`;
 }
 
 /** "solver.c:12-18" */

@@ -31,7 +31,8 @@ export function hrefWith(changes: Params): string {
 
 /** With `replace`, Back skips this step: for each further letter typed, say. */
 export function setParams(changes: Params, { replace = false } = {}): void {
-  history[replace ? "replaceState" : "pushState"](null, "", hrefWith(changes));
+  if (replace) history.replaceState(history.state, "", hrefWith(changes));
+  else history.pushState(null, "", hrefWith(changes));
   dispatchEvent(new Event("hashchange"));
 }
 

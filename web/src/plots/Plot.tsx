@@ -70,7 +70,7 @@ export function Plot({
   const up = layOut(y, bottom, margin.top, 48);
   return (
     <div class="plot" ref={box}>
-      <svg viewBox={`0 0 ${width} ${height}`} role="group" aria-label={label}>
+      <svg viewBox={`0 0 ${width} ${height}`} height={height} role="group" aria-label={label}>
         {up.ticks.map((tick) => (
           <g key={tick} transform={`translate(0,${up.scale(tick)})`}>
             <line class="grid" x1={margin.left} x2={right} />

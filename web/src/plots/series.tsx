@@ -1,10 +1,10 @@
-import { area, curveStepAfter, line } from "d3-shape";
+import { line } from "d3-shape";
 import type { ComponentChildren } from "preact";
-import { number, percent, seconds } from "../core/format";
-import { largest, sum } from "../core/lists";
+import { number, percent } from "../core/format";
+import { sum } from "../core/lists";
 import { Plot, type PlotProps } from "./Plot";
 
-const paletteSize = 8;
+const paletteSize = 12;
 
 export function seriesColor(index: number): string {
   return `var(--series-${index % paletteSize})`;
@@ -93,69 +93,5 @@ export function LinePlot({ lines, ...plot }: PlotProps & { lines: readonly Line[
       </Plot>
       <Legend items={lines} />
     </>
-  );
-}
-
-export interface Layer extends Named {
-  /** One a bin. */
-  values: readonly number[];
-}
-
-interface TimePlotProps {
-  label: string;
-  yLabel: string;
-  start: number;
-  binWidth: number;
-  layers: readonly Layer[];
-  height?: number;
-}
-
-/** Layers stacked over time, the first at the bottom. */
-export function TimePlot({ label, yLabel, start, binWidth, layers, height }: TimePlotProps) {
-  const bins = largest(layers.map(({ values }) => values.length));
-  const edges = Array.from({ length: bins + 1 }, (_, bin) => bin);
-  const timeOf = (bin: number) => start + bin * binWidth;
-  const topOf = (layer: number, bin: number) =>
-    sum(layers.slice(0, layer + 1).map(({ values }) => values[Math.min(bin, bins - 1)] ?? 0));
-  const describe = (bin: number) =>
-    [
-      `${seconds(timeOf(bin))} to ${seconds(timeOf(bin + 1))}`,
-      ...layers
-        .filter(({ values }) => values[bin])
-        .map(({ name, values }) => `${name}: ${number(values[bin] ?? 0)}`),
-    ].join("\n");
-  const peak = largest(edges.map((bin) => topOf(layers.length, bin)));
-
-  return (
-    <Plot
-      label={label}
-      height={height}
-      x={{ label: "Seconds since the start", domain: [start, timeOf(bins)] }}
-      y={{ label: yLabel, domain: [0, peak], nice: true }}
-    >
-      {(x, y) => (
-        <>
-          {layers.map(({ color }, layer) => {
-            const shape = area<number>(
-              (bin) => x(timeOf(bin)),
-              (bin) => y(topOf(layer - 1, bin)),
-              (bin) => y(topOf(layer, bin)),
-            );
-            return <path key={layer} style={{ fill: color }} d={shape.curve(curveStepAfter)(edges) ?? ""} />;
-          })}
-          {edges.slice(0, bins).map((bin) => (
-            <rect
-              key={bin}
-              class="probe"
-              x={x(timeOf(bin))}
-              width={x(binWidth) - x(0)}
-              y={y.range()[1]}
-              height={y(0) - (y.range()[1] ?? 0)}
-              data-help={describe(bin)}
-            />
-          ))}
-        </>
-      )}
-    </Plot>
   );
 }

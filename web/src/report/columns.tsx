@@ -1,13 +1,13 @@
 // How the report's columns look on the page. What they are and mean comes from src/report/columns.cpp.
 import { Tag, type Fact } from "../components/basics";
-import { valueAt, type Column } from "../core/columns";
+import { reasonFor, valueAt, type Column } from "../core/columns";
 import { format, words } from "../core/format";
 import { isPresent, largest } from "../core/lists";
 import { lazy } from "../core/payload";
-import { cellOf, keyed, plainCell, withBar, type TableColumn } from "../table/cells";
+import { cellOf, plainCell, withBar, type TableColumn } from "../table/cells";
 import { ceilingHelp } from "./Gain";
 import { isLoop, type Subject } from "./model";
-import { functions, loops, overview } from "./parts";
+import { functions, functionUnknowns, loops, loopUnknowns, overview } from "./parts";
 import { nameOf, SubjectLink } from "./subjects";
 
 export type SubjectColumn = TableColumn<Subject>;
@@ -30,6 +30,9 @@ const scoreKeys =
   /^quality\.(vectorization_ratio|vector_length_use|array_access)|cache_line_use|attained_pct/;
 /** Values that are keys themselves, such as "front_end". */
 const wordKeys = /^(level|quality\.bottleneck|quality\.weighting|first_advice\.rule)$/;
+
+/** Without the condition, these would pass for what limits the loop in the run. */
+const titles: Record<string, string> = { "quality.bottleneck": "Bottleneck in L1" };
 
 const widths: Record<string, number> = {
   function: 272,
@@ -69,11 +72,6 @@ const doubts: Record<string, Doubt> = {
     tag: "noise",
     help: "Sampling alone would explain this imbalance: the threads may well be balanced.",
   },
-  "roofline.roof": {
-    applies: (row) => row.roofline?.level_is_inferred,
-    tag: "inferred",
-    help: "The slowest level that its speed allows. Its data may well be nearer, with more room to gain.",
-  },
   "observed.trip_count": {
     applies: (row) => isLoop(row) && !row.observed?.trip_count_is_exact,
     tag: "estimated",
@@ -98,23 +96,43 @@ function withDoubt(column: SubjectColumn, { applies, tag, help }: Doubt): Subjec
   return { ...column, cell, width: column.width ?? (column.unit === "text" ? 150 : 120) };
 }
 
-function withReason(column: SubjectColumn): SubjectColumn {
-  const cell = (row: Subject) => {
-    const unknown = row.unknowns?.find(({ keys }) => keys.includes(column.key));
-    return unknown ? <span data-help={unknown.reason}>{cellOf(column, row)}</span> : cellOf(column, row);
+const roofKeys = /^roofline\.(roof|attain)/;
+const unknownLevel =
+  "It is not known which cache level its data comes from, so neither is the roof that limits it.";
+
+/** A roof that was chosen to fit the loop's own speed would always seem to be reached. */
+function withoutInferredRoof(column: SubjectColumn): SubjectColumn {
+  if (!roofKeys.test(column.key)) return column;
+  return {
+    ...column,
+    value: (row) => (row.roofline?.level_is_inferred ? null : column.value(row)),
+    whyUnknown: (row) => (row.roofline ? unknownLevel : column.whyUnknown?.(row)),
   };
-  return { ...column, cell };
+}
+
+/** `keyOf` gives the key of a row's own figure for this column. */
+function subjectColumn(column: Column, keyOf: (row: Subject) => string = () => column.key): SubjectColumn {
+  return withoutInferredRoof({
+    ...column,
+    value: (row) => valueAt(row, keyOf(row)),
+    whyUnknown: (row) => reasonFor(isLoop(row) ? loopUnknowns() : functionUnknowns(), row.id, keyOf(row)),
+  });
 }
 
 function dress(column: SubjectColumn, rows: readonly Subject[]): SubjectColumn {
   const { key, value } = column;
-  const dressed = { ...column, width: widths[key], group: groups.find(([keys]) => keys.test(key))?.[1] };
+  const title = titles[key] ?? column.title;
+  const dressed = {
+    ...column,
+    title,
+    width: widths[key],
+    group: groups.find(([keys]) => keys.test(key))?.[1],
+  };
   if (coverageKeys.test(key)) return withBar(dressed, largest(rows.map((row) => Number(value(row)))));
   if (scoreKeys.test(key)) return withBar(dressed, 100, "var(--score)");
   if (wordKeys.test(key)) {
     return { ...dressed, cell: (row) => plainCell(value(row) && words(String(value(row))), column) };
   }
-  if (key === "category") return { ...dressed, cell: (row) => !isLoop(row) && row.category };
   const doubt = doubts[key];
   return doubt ? withDoubt(dressed, doubt) : dressed;
 }
@@ -142,7 +160,7 @@ function arrange(
       value: sortableName,
       cell: (row: Subject) => <SubjectLink subject={row} />,
     })),
-    ...others.map((one) => withReason(dress(one, rows))),
+    ...others.map((one) => dress(one, rows)),
   ];
 }
 
@@ -150,14 +168,21 @@ function isKnown({ value }: SubjectColumn, rows: readonly Subject[]): boolean {
   return rows.some((row) => value(row) !== null);
 }
 
-export const loopColumns = lazy(() => arrange(overview().loop_columns.map(keyed), "location", 210, loops()));
+export const loopColumns = lazy(() =>
+  arrange(
+    overview().loop_columns.map((one) => subjectColumn(one)),
+    "location",
+    250,
+    loops(),
+  ),
+);
 
 /** In the tree, a loop fills its function's columns: with its nested loops, and then without them. */
 function treeColumn(column: Column): SubjectColumn {
   const loopKey = column.key
     .replace(/^(coverage_pct|max_thread_time_s|wall_time_s)$/, "inclusive.$1")
     .replace(/^outside_loops\./, "exclusive.");
-  return { ...column, value: (row) => valueAt(row, isLoop(row) ? loopKey : column.key) };
+  return subjectColumn(column, (row) => (isLoop(row) ? loopKey : column.key));
 }
 
 export const treeColumns = lazy(() =>

@@ -8,12 +8,8 @@ export type Module = json.Report["modules"][number];
 export type Calibration = json.Roofs;
 export type MemoryLevel = Calibration["levels"][number];
 
-/** What some threads can reach together, in double precision. */
-export interface Roofs {
-  threads: number;
-  gflops: number;
-  levels: { name: string; gb_per_s: number }[];
-}
+/** What some threads can reach together, and the loops that ran on that many. */
+export type Roofs = Calibration["for_threads"][number];
 
 /** The report without its rows, and what src/report/page/html.cpp adds to that. */
 export interface Overview extends Omit<json.Report, "loops" | "functions"> {
@@ -21,8 +17,6 @@ export interface Overview extends Omit<json.Report, "loops" | "functions"> {
   discarded_notice: string;
   loop_columns: Column[];
   function_columns: Column[];
-  /** For one thread, and then for all if there are more. Empty without a calibration. */
-  roofs: Roofs[];
 }
 
 /** The part of `quality` that only a subject's own view shows, and that the page holds apart from the rows. */
@@ -38,7 +32,9 @@ export type QualityDetail = Pick<
   | "notes"
 >;
 
-type WithoutDetail<Row> = Omit<Row, "quality"> & { quality: Omit<json.Quality, keyof QualityDetail> | null };
+type WithoutDetail<Row> = Omit<Row, "quality" | "unknowns"> & {
+  quality: Omit<json.Quality, keyof QualityDetail> | null;
+};
 
 export type Loop = WithoutDetail<json.Loop>;
 export type Func = WithoutDetail<json.Function>;
@@ -48,4 +44,8 @@ export type Subject = Loop | Func;
 
 export function isLoop(subject: Subject): subject is Loop {
   return "function_id" in subject;
+}
+
+export function isInnermost({ level }: Loop): boolean {
+  return level === "single" || level === "innermost";
 }

@@ -1,4 +1,6 @@
 // What src/report/page/ writes for the page alone.
+import type { Source } from "../code/pieces";
+import type { Unknowns } from "../core/columns";
 import { part } from "../core/payload";
 import type { Category, Func, Loop, Overview, QualityDetail } from "./model";
 
@@ -8,6 +10,23 @@ export const loops = part<Loop[]>("loops");
 export const functions = part<Func[]>("functions");
 export const loopDetails = part<(QualityDetail | null)[]>("loop-details");
 export const functionDetails = part<(QualityDetail | null)[]>("function-details");
+export const loopUnknowns = part<Unknowns>("loop-unknowns");
+export const functionUnknowns = part<Unknowns>("function-unknowns");
+
+export interface Line {
+  file: string;
+  line: number;
+}
+
+/** One of several loops that inlining, or a template, made of the same lines. */
+export interface Copy {
+  /** The source loop of the first of them. */
+  first: number;
+  /** The inlined call that tells it from the others. */
+  call: Line | null;
+}
+/** By source loop. */
+export const copies = part<Record<number, Copy | undefined>>("copies");
 
 /** Something kept for some of the loops and functions, by id. */
 export interface BySubject<Kept> {
@@ -33,12 +52,6 @@ export interface Listings {
 }
 export const listings = part<Listings>("listings");
 
-export interface Source {
-  path: string;
-  text: string | null;
-  problem: string;
-  is_newer_than_binary: boolean;
-}
 export const sources = part<Source[]>("sources");
 
 /** CPU seconds in each bin. */
@@ -46,6 +59,14 @@ export interface Timeline extends BySubject<number[]> {
   start_s: number;
   bin_s: number;
   categories: Record<Category, number[]>;
+  /** The largest first. Each is one of the user's functions, a library's, or else a whole category. */
+  by_function: {
+    name: string;
+    category: Category | null;
+    loop: number | null;
+    function: number | null;
+    values: number[];
+  }[];
 }
 export const timeline = part<Timeline | null>("timeline");
 
@@ -92,5 +113,9 @@ export interface CallFrame {
   loop: number | null;
   self_s: number;
   total_s: number;
+  /** The lines that call it, the hottest first. */
+  called_at: (Line & { time_s: number })[];
+  /** Its times in some of `ranks`. */
+  by_rank: Record<number, [self_s: number, total_s: number] | undefined>;
 }
-export const calls = part<{ total_s: number; frames: CallFrame[] }>("calls");
+export const calls = part<{ total_s: number; ranks: number[]; frames: CallFrame[] }>("calls");

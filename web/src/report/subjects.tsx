@@ -1,13 +1,14 @@
 // Finding, naming and linking to loops and functions.
-import { fileName } from "../core/format";
+import { linePlace } from "../core/format";
 import { descending, groupBy, isPresent } from "../core/lists";
 import { lazy } from "../core/payload";
-import { href } from "../core/route";
+import { href, type Params } from "../core/route";
+import { lookOf } from "./categories";
 import { isLoop, type CallSite, type Func, type Loop, type Subject } from "./model";
-import { functions, loops, type BySubject } from "./parts";
+import { copies, functions, loops, type BySubject, type Line } from "./parts";
 
-export function hrefOf(subject: Subject): string {
-  return href(`${isLoop(subject) ? "loop" : "function"}/${subject.id}`);
+export function hrefOf(subject: Subject, params?: Params): string {
+  return href(`${isLoop(subject) ? "loop" : "function"}/${subject.id}`, params);
 }
 
 /** The user's hottest call, unless the user wrote the code. */
@@ -15,16 +16,32 @@ export function usersCallOf(subject: Subject): CallSite | undefined {
   return subject.source?.in_library === false ? undefined : subject.called_from[0];
 }
 
-/** A library's loop goes by the user's line that leads to it, and then by its own. */
+export function lineOf({ file, line }: CallSite): Line | undefined {
+  return file === null || line === null ? undefined : { file, line };
+}
+
+/** Whether it belongs to a runtime, in which threads wait. That is nobody's work, and cannot be made faster. */
+function isWaiting(func: Func | undefined): boolean {
+  return func?.category === "omp" || func?.category === "mpi";
+}
+
+/** An address says nothing, so a library's function with no symbol is named by its library too. */
+function functionName(func: Func): string {
+  if (func.symbol !== null || func.category === "exe" || func.quality === null) return func.name;
+  return `${isWaiting(func) ? `${lookOf(func.category).name} runtime` : func.module} (${func.name})`;
+}
+
+/** A library's loop, or one of several inlined copies, goes by the user's line that leads to it, and then by its own. */
 export function nameOf(subject: Subject): string {
-  if (!isLoop(subject)) return subject.name;
+  if (!isLoop(subject)) return functionName(subject);
   const site = usersCallOf(subject);
-  return site?.file ? `${fileName(site.file)}:${site.line ?? 0} › ${subject.location}` : subject.location;
+  const call = site ? lineOf(site) : copies()[subject.source_loop]?.call;
+  return call ? `${linePlace(call)} › ${subject.location}` : subject.location;
 }
 
 /** Tells a loop from the other versions of its source loop, and says where it is. */
 export function longNameOf(subject: Subject): string {
-  if (!isLoop(subject)) return subject.name;
+  if (!isLoop(subject)) return nameOf(subject);
   return `${nameOf(subject)}${subject.version === "main" ? "" : ` (${subject.version})`} in ${subject.function}`;
 }
 
@@ -50,11 +67,33 @@ export function PlacedLink({ subject }: { subject: Subject }) {
   );
 }
 
+/** Whether the user wrote it, around this line. */
+export function holdsLine({ source }: Subject, { file, line }: Line): boolean {
+  return source?.file === file && !source.in_library && line >= source.first_line && line <= source.last_line;
+}
+
+/** To the line within the view of `holder`, if that shows it; else to the line by itself. */
+export function LineLink({ at, within, holder }: { at: Line; within: string; holder: Subject | undefined }) {
+  const line = String(at.line);
+  const address =
+    holder && holdsLine(holder, at) ? hrefOf(holder, { line }) : href("source", { file: at.file, line });
+  return (
+    <>
+      <a href={address}>{linePlace(at)}</a>
+      <span class="quiet"> in {within}</span>
+    </>
+  );
+}
+
 export function CallSiteLink({ site }: { site: CallSite }) {
-  const text =
-    site.file === null ? site.function : `${fileName(site.file)}:${site.line ?? 0} in ${site.function}`;
-  const loop = site.loop === null ? undefined : loops()[site.loop];
-  return loop ? <a href={hrefOf(loop)}>{text}</a> : <span>{text}</span>;
+  const [at, loop] = [lineOf(site), loops()[site.loop ?? -1]];
+  if (at) return <LineLink at={at} within={site.function} holder={loop} />;
+  return loop ? <a href={hrefOf(loop)}>{site.function}</a> : <span>{site.function}</span>;
+}
+
+/** With its nested loops. */
+export function inclusiveCoverageOf(subject: Subject): number {
+  return (isLoop(subject) ? subject.inclusive?.coverage_pct : subject.coverage_pct) ?? 0;
 }
 
 /** Of a loop's own blocks; of a whole function. */
@@ -73,9 +112,9 @@ export function functionOf(subject: Subject): Func | undefined {
   return isLoop(subject) ? functions()[subject.function_id] : subject;
 }
 
-/** Without the loops in which a runtime spins: they are nobody's work, and cannot be made faster. */
+/** Without the code in which a runtime spins. */
 export function hottestWork<Item extends Subject>(subjects: readonly Item[]): Item[] {
-  return hottest(subjects).filter((subject) => !["omp", "mpi"].includes(functionOf(subject)?.category ?? ""));
+  return hottest(subjects).filter((subject) => !isWaiting(functionOf(subject)));
 }
 
 const loopsByParent = lazy(() => groupBy(loops(), ({ parent }) => parent));
@@ -84,6 +123,11 @@ export const loopsBySource = lazy(() => groupBy(loops(), ({ source_loop }) => so
 export function childrenOf(subject: Subject): Loop[] {
   if (isLoop(subject)) return loopsByParent().get(subject.id) ?? [];
   return subject.loops.map((id) => loops()[id]).filter(isPresent);
+}
+
+/** All the loops that it holds, at any depth. */
+export function loopsWithin(subject: Subject): Loop[] {
+  return childrenOf(subject).flatMap((child) => [child, ...loopsWithin(child)]);
 }
 
 /** The loop with this id, and then those around it, from the inside out. */
@@ -95,13 +139,3 @@ export function nestOf(id: number | null): Loop[] {
 export function keptFor<Kept>(kept: BySubject<Kept> | null, subject: Subject): Kept | undefined {
   return kept?.[isLoop(subject) ? "loops" : "functions"][subject.id];
 }
-
-/** The subjects that a view with a `by` parameter draws. */
-export function chosenSubjects(by: string | undefined): Subject[] {
-  return by === "functions" ? hottest(functions()) : hottestWork(loops());
-}
-
-export const subjectChoices = [
-  ["", "Loops"],
-  ["functions", "Functions"],
-] as const;

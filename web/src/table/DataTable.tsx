@@ -10,6 +10,9 @@ import { useRowModel, type Filter, type Sorting, type TableData } from "./useRow
 
 const rowHeight = 32;
 
+/** A filter clears these, so that no row that passes it stays folded away. */
+export const foldingParams = ["fold", "flip"];
+
 export interface DataTableProps<Row> extends TableData<Row> {
   label: string;
   /** Uses `sort`, `fold` ("open" or "closed") and `flip` (the rows that were folded the other way). */

@@ -1,9 +1,11 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { number, plural } from "../core/format";
 import { groupBy } from "../core/lists";
 import { listOf, setParams, toggled } from "../core/route";
 import type { TableColumn } from "./cells";
 import { DataTable, type DataTableProps } from "./DataTable";
+import { passes } from "./useRowModel";
 
 interface ChooserProps<Row> {
   columns: readonly TableColumn<Row>[];
@@ -59,14 +61,23 @@ function ColumnChooser<Row>({ columns, chosen }: ChooserProps<Row>) {
 interface Props<Row> extends Omit<DataTableProps<Row>, "shown"> {
   /** Shown until the user chooses, in this order. The first of `columns` is always shown. */
   defaultKeys: readonly string[];
+  /** What a top-level row is, for the count under the table. */
+  noun: string;
   /** The filters. */
   children?: ComponentChildren;
+  /** Stands between the filters and the table. */
+  notice?: ComponentChildren;
   footer?: ComponentChildren;
 }
 
 /** A table that fills the window, under its filters and a choice of columns. */
-export function Explorer<Row>({ defaultKeys, children, footer, ...table }: Props<Row>) {
+export function Explorer<Row>({ defaultKeys, noun, children, notice, footer, ...table }: Props<Row>) {
   const [name, ...optional] = table.columns;
+  const { rows, filter, childrenOf } = table;
+  const passing = useMemo(
+    () => (filter ? rows.filter((row) => passes(row, filter, childrenOf)) : rows).length,
+    [rows, filter],
+  );
   const wanted = table.params.columns;
   const chosen = wanted === "all" ? optional.map(({ key }) => key) : wanted ? listOf(wanted) : defaultKeys;
   const shown = chosen.flatMap((key) => optional.filter((one) => one.key === key));
@@ -84,8 +95,12 @@ export function Explorer<Row>({ defaultKeys, children, footer, ...table }: Props
         )}
         <ColumnChooser columns={optional} chosen={shown.map(({ key }) => key)} />
       </div>
+      {notice}
       <DataTable {...table} shown={name ? [name, ...shown] : shown} />
-      {footer && <p class="note">{footer}</p>}
+      <p class="note">
+        {filter && `${number(passing)} of `}
+        {plural(rows.length, noun)} listed. {footer}
+      </p>
     </div>
   );
 }

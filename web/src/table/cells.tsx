@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { Bar } from "../components/basics";
+import { Bar, Dash } from "../components/basics";
 import { isNumeric, valueAt, type Column, type Value } from "../core/columns";
 import { format } from "../core/format";
 
@@ -7,6 +7,8 @@ export interface TableColumn<Row> extends Column {
   /** What it sorts by, and shows unless it has a `cell`. */
   value: (row: Row) => Value;
   cell?: (row: Row) => ComponentChildren;
+  /** Why a null value is unknown. With no reason the row has no such figure, and its cell is blank. */
+  whyUnknown?: (row: Row) => string | undefined;
   /** Stands for the title in a small table. */
   heading?: ComponentChildren;
   /** In pixels. */
@@ -53,7 +55,12 @@ export function plainCell(value: Value, column: Column): ComponentChildren {
 }
 
 export function cellOf<Row>(column: TableColumn<Row>, row: Row): ComponentChildren {
-  return column.cell ? column.cell(row) : plainCell(column.value(row), column);
+  const value = column.value(row);
+  if (value === null && column.whyUnknown) {
+    const why = column.whyUnknown(row);
+    return why && <Dash why={why} />;
+  }
+  return column.cell ? column.cell(row) : plainCell(value, column);
 }
 
 export function alignment({ unit }: Column): string {

@@ -25,9 +25,16 @@ export interface Sorting {
 
 const filterId = "(filter)";
 
+/** A row stays if it or any row under it passes the filter. */
+export function passes<Row>(
+  row: Row,
+  filter: Filter<Row>,
+  childrenOf: TableData<Row>["childrenOf"],
+): boolean {
+  return filter(row) || (childrenOf?.(row)?.some((child) => passes(child, filter, childrenOf)) ?? false);
+}
+
 function definitions<Row>({ columns, childrenOf }: TableData<Row>): ColumnDef<Row>[] {
-  const passes = (row: Row, filter: Filter<Row>): boolean =>
-    filter(row) || (childrenOf?.(row)?.some((child) => passes(child, filter)) ?? false);
   return [
     ...columns.map(({ key, value }): ColumnDef<Row> => ({
       id: key,
@@ -35,11 +42,11 @@ function definitions<Row>({ columns, childrenOf }: TableData<Row>): ColumnDef<Ro
       sortingFn: "basic",
       sortUndefined: "last",
     })),
-    { id: filterId, filterFn: (row, _id, filter: Filter<Row>) => passes(row.original, filter) },
+    { id: filterId, filterFn: (row, _id, filter: Filter<Row>) => passes(row.original, filter, childrenOf) },
   ];
 }
 
-/** The top-level rows, filtered and sorted. A row stays if it or any row under it passes the filter. */
+/** The top-level rows, filtered and sorted. */
 export function useRowModel<Row>(
   data: TableData<Row>,
   sorting?: Sorting,

@@ -2,17 +2,19 @@
 import { useMemo, useState } from "preact/hooks";
 import { highlightLines } from "../../code/highlight";
 import { lineHeight, Listing } from "../../code/Listing";
-import { Prose, Section, Tag } from "../../components/basics";
+import { Absent, InstructionText, NewerTag, Share, Tokens, type Source } from "../../code/pieces";
+import { Section, Tag } from "../../components/basics";
 import { Select } from "../../components/controls";
 import { count, fileName, hex, percent, plural } from "../../core/format";
 import { descending, groupBy, largest, sum } from "../../core/lists";
 import { setParams, type Params } from "../../core/route";
 import type { Subject } from "../model";
-import { sources, type Source } from "../parts";
+import { overview, sources } from "../parts";
 import { hrefOf } from "../subjects";
 import { lineIn, type Code, type CodeBlock, type Instruction } from "./code";
 
 const contextLines = 3;
+const mostShownLines = 26;
 
 /** What is under the pointer, or else chosen. */
 interface Spot {
@@ -39,50 +41,52 @@ function timeOf(instructions: readonly Instruction[] = []): number {
   return sum(instructions.map(({ time_s }) => time_s));
 }
 
-function Share({ time, code, most }: { time: number; code: Code | undefined; most: number }) {
-  if (!code?.time_s) return null;
-  return (
-    <span class="share" style={{ "--heat": time / most }}>
-      {time > 0 && percent((100 * time) / code.time_s)}
-    </span>
-  );
+function TimeShare({ time, code, most }: { time: number; code: Code | undefined; most: number }) {
+  return code?.time_s ? <Share heat={time / most} text={percent((100 * time) / code.time_s)} /> : null;
 }
+
+/** A file's lines, and the instructions of each. */
+function useLines(source: Source | undefined, code: Code | undefined, lineOf: PaneProps["lineOf"]) {
+  return useMemo(() => {
+    const byLine = groupBy(code?.instructions ?? [], lineOf);
+    const [hottest] = descending([...byLine.keys()].filter(Boolean), (line) => timeOf(byLine.get(line)));
+    return {
+      lines: source?.text ? highlightLines(source.path, source.text) : [],
+      byLine,
+      hottest: hottest ?? 1,
+    };
+  }, [source, code]);
+}
+
+type Lines = ReturnType<typeof useLines>;
 
 function SourcePane({
   source,
   subject,
   code,
-  lineOf,
   chosen,
   lit,
   onHover,
-}: PaneProps & { source: Source; subject: Subject }) {
-  const lines = useMemo(() => highlightLines(source.path, source.text ?? ""), [source]);
-  const byLine = useMemo(() => groupBy(code?.instructions ?? [], lineOf), [code, source]);
-  const byTime = useMemo(
-    () => descending([...byLine.keys()].filter(Boolean), (line) => timeOf(byLine.get(line))),
-    [byLine],
-  );
-  const hottest = byTime[0] ?? 1;
+  lines,
+  byLine,
+  hottest,
+}: PaneProps & Lines & { source: Source; subject: Subject }) {
   const range =
     subject.source?.file === source.path ? subject.source : { first_line: hottest, last_line: hottest };
   const row = (index: number) => (
     <>
-      <Share time={timeOf(byLine.get(index + 1))} code={code} most={timeOf(byLine.get(hottest))} />
+      <TimeShare time={timeOf(byLine.get(index + 1))} code={code} most={timeOf(byLine.get(hottest))} />
       <span class="position">{index + 1}</span>
-      <span>
-        {lines[index]?.map(({ text, look }, place) => (
-          <span key={place} class={look}>
-            {text}
-          </span>
-        ))}
-      </span>
+      <Tokens tokens={lines[index]} />
     </>
   );
   const classOf = (index: number) => {
     const inside = byLine.has(index + 1) || (index + 1 >= range.first_line && index < range.last_line);
     return `${inside ? "inside" : "outside"}${index + 1 === lit.line ? " lit" : ""}`;
   };
+  // A long loop opens at its hottest line.
+  const isOutOfSight = hottest - range.first_line > mostShownLines - 2 * contextLines;
+  const start = code?.time_s && isOutOfSight ? hottest - 2 * contextLines : range.first_line;
   const first = Math.max(range.first_line - 1 - contextLines, 0);
   return (
     <Listing
@@ -90,7 +94,7 @@ function SourcePane({
       count={lines.length}
       row={row}
       classOf={classOf}
-      start={range.first_line - 1}
+      start={start - 1}
       inSight={chosen.line && chosen.line - 1}
       selected={chosen.line && chosen.line - 1}
       onSelect={(index) => choose({ line: index + 1 })}
@@ -148,14 +152,12 @@ function AssemblyPane({
   const row = (index: number) => {
     const { block, instruction } = rows[index] ?? {};
     if (!instruction) return block && <BlockHeading block={block} />;
-    const [mnemonic, ...operands] = instruction.text.split(/\s+/);
     return (
       <>
-        <Share time={instruction.time_s} code={code} most={most} />
+        <TimeShare time={instruction.time_s} code={code} most={most} />
         <span class="position">{lineOf(instruction)}</span>
         <span class="address">{hex(instruction.address)}</span>
-        <span class="mnemonic">{mnemonic} </span>
-        <span>{operands.join(" ")}</span>
+        <InstructionText text={instruction.text} />
         {critical.includes(instruction.address) && (
           <span class="critical" data-help="On the critical dependency">
             ◆
@@ -225,18 +227,31 @@ function sourcesOf(subject: Subject, code: Code | undefined): Source[] {
   return [...paths].flatMap((path) => sources().filter((source) => source.path === path));
 }
 
-function Absent({ text }: { text: string }) {
+function whyNoSource({ module }: Subject): string {
+  return overview().modules.some(({ name, is_system }) => name === module && is_system)
+    ? `This code is in ${module}, which belongs to the system, and no source lines of it were read. The place to look is your code that calls it.`
+    : "There is no debug information for this code. Build it with `-g` to see its source: that does not slow it.";
+}
+
+/** Divides the width between the panes as their longest lines need it, in characters. */
+function paneWidths({ lines, byLine }: Lines, code: Code | undefined): Record<string, string> {
+  const lengthOf = (line = 0) => sum(lines[line - 1]?.map(({ text }) => text.length) ?? []);
+  const source = 15 + largest([...byLine.keys()].map(lengthOf));
+  const assembly = 30 + largest(code?.instructions.map(({ text }) => text.length) ?? []);
+  const share = Math.min(Math.max(source / (source + assembly), 0.4), 0.65);
+  return { "--source-width": `${share}fr`, "--assembly-width": `${1 - share}fr` };
+}
+
+/** A pane cuts a long line off, so the one that matters also stands here whole. */
+function WholeLine({ lines, hottest, line }: Lines & { line: number | undefined }) {
   return (
-    <p class="listing absent">
-      <span>
-        <Prose text={text} />
-      </span>
+    <p class="whole-line">
+      <span class="quiet">{line ? `Line ${line}` : `Hottest line, ${hottest}`}: </span>
+      <Tokens tokens={lines[(line ?? hottest) - 1]} />
     </p>
   );
 }
 
-const noSource =
-  "There is no debug information for this code. Build it with `-g` to see its source: that does not slow it.";
 const noAssembly =
   "The assembly was left out, to keep the page small. A higher `--threshold`, or `--function` in an analysis, makes room for it.";
 
@@ -257,13 +272,14 @@ export function CodeView({ subject, code, critical, params }: Props) {
     : undefined;
   const chosen = { instruction, line: instruction ? lineOf(instruction) : Number(params.line) || undefined };
   const [hovered, onHover] = useState<Spot>();
+  const lines = useLines(source, code, lineOf);
   const pane = { code, lineOf, chosen, lit: hovered ?? chosen, onHover };
 
   const sourceLines = subject.source
     ? subject.source.last_line - subject.source.first_line + 2 * contextLines + 1
     : 0;
   const assemblyLines = code ? code.instructions.length + code.blocks.length : 0;
-  const height = (Math.min(Math.max(sourceLines, assemblyLines, 10), 26) + 1) * lineHeight;
+  const height = (Math.min(Math.max(sourceLines, assemblyLines, 10), mostShownLines) + 1) * lineHeight;
   const choices = files.map(({ path }, index) => [index > 0 ? String(index) : "", fileName(path)] as const);
   return (
     <Section
@@ -273,30 +289,26 @@ export function CodeView({ subject, code, critical, params }: Props) {
         "Shares are of the time in this code, with its nested loops. A sample tends to land just after the instruction that was slow."
       }
     >
-      <div class={source?.text ? "panes" : "panes sourceless"} style={{ "--height": `${height}px` }}>
+      <div
+        class={source?.text ? "panes" : "panes sourceless"}
+        style={{ "--height": `${height}px`, ...paneWidths(lines, code) }}
+      >
         <div>
           <header>
             {files.length > 1 ? (
-              <Select label="Source file" param="file" params={params} choices={choices} />
+              <Select label="Source file" param="file" params={params} choices={choices} clears={["line"]} />
             ) : (
               <b>Source</b>
             )}
-            {source?.is_newer_than_binary && (
-              <Tag
-                warns
-                help="The file was changed or copied after the binary was built, so its lines may not match the code."
-              >
-                newer than the binary
-              </Tag>
-            )}
+            <NewerTag source={source} />
             <span class="path" data-help={source?.path}>
               {source?.path}
             </span>
           </header>
           {source?.text ? (
-            <SourcePane key={source.path} {...pane} source={source} subject={subject} />
+            <SourcePane key={source.path} {...pane} {...lines} source={source} subject={subject} />
           ) : (
-            <Absent text={source?.problem ?? noSource} />
+            <Absent text={source?.problem ?? whyNoSource(subject)} />
           )}
         </div>
         <div>
@@ -312,6 +324,7 @@ export function CodeView({ subject, code, critical, params }: Props) {
           {code ? <AssemblyPane {...pane} code={code} critical={critical} /> : <Absent text={noAssembly} />}
         </div>
       </div>
+      {source?.text && Boolean(chosen.line ?? code?.time_s) && <WholeLine {...lines} line={chosen.line} />}
       {code && source && <InlineChain instruction={hovered?.instruction ?? chosen.instruction} />}
     </Section>
   );

@@ -1,28 +1,46 @@
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { Empty, Facts, Prose, Section, Tag, Warnings } from "../../components/basics";
-import { capitalized, place, words } from "../../core/format";
+import { Empty, Facts, Tag, Warnings } from "../../components/basics";
+import { linePlace, percent, place, words } from "../../core/format";
 import { groupBy, isPresent } from "../../core/lists";
 import { href, type Params, type Route } from "../../core/route";
 import { columnsOf, factsOf } from "../columns";
-import { Gain } from "../Gain";
-import { isLoop, type QualityDetail, type Subject } from "../model";
-import { functionDetails, functions, loopDetails, loops } from "../parts";
-import { CallSiteLink, functionOf, nestOf, SubjectLink, usersCallOf } from "../subjects";
+import { isInnermost, isLoop, type QualityDetail, type Subject } from "../model";
+import { copies, functionDetails, functions, loopDetails, loops, overview } from "../parts";
+import {
+  CallSiteLink,
+  coverageOf,
+  functionOf,
+  hottest,
+  loopsWithin,
+  nameOf,
+  nestOf,
+  SubjectLink,
+  usersCallOf,
+} from "../subjects";
+import { Advice } from "./Advice";
 import { codeOf } from "./code";
 import { CodeView } from "./CodeView";
 import { ControlFlow } from "./ControlFlow";
 import { Cycles, InstructionMix, Streams } from "./iteration";
 import { Callees, Callers, NestedLoops, ThreadTimes, Versions, WhenItRan } from "./relations";
 
-const loopKeys = [
+const innerLoopKeys = [
   "exclusive.coverage_pct",
   "exclusive.max_thread_time_s",
+  "first_advice.rule",
+  "data_level",
   "gflops",
-  "quality.vectorization_ratio_pct",
   "quality.vector_length_use_pct",
   "quality.cycles",
   "counted.cycles_per_iteration",
-  "quality.bottleneck",
+];
+/** The figures of an outer loop's own few instructions would say nothing of the nest. */
+const outerLoopKeys = [
+  "inclusive.coverage_pct",
+  "inclusive.max_thread_time_s",
+  "exclusive.coverage_pct",
+  "with_callees_pct",
+  "threads",
 ];
 const functionKeys = [
   "coverage_pct",
@@ -33,11 +51,20 @@ const functionKeys = [
   "gflops",
 ];
 
+/** The bottleneck holds only with the data in L1, so it leads only where there was no run to say more. */
+function headKeys(subject: Subject): string[] {
+  if (!isLoop(subject)) return functionKeys;
+  if (!overview().run) return [...innerLoopKeys, "quality.bottleneck"];
+  return isInnermost(subject) ? innerLoopKeys : outerLoopKeys;
+}
+
 function Heading({ subject }: { subject: Subject }) {
   const around = isLoop(subject)
     ? [functionOf(subject), ...nestOf(subject.parent).reverse()].filter(isPresent)
     : [];
   const site = usersCallOf(subject);
+  const inlinedAt = isLoop(subject) && copies()[subject.source_loop]?.call;
+  const [inner] = hottest(loopsWithin(subject));
   return (
     <div class="headline">
       <ol class="crumbs" aria-label="Where it is">
@@ -51,58 +78,23 @@ function Heading({ subject }: { subject: Subject }) {
         ))}
       </ol>
       <h1>
-        {isLoop(subject) ? `Loop at ${subject.location}` : subject.name}{" "}
+        {isLoop(subject) ? `Loop at ${subject.location}` : nameOf(subject)}{" "}
         {isLoop(subject) && <Tag>{words(subject.level)}</Tag>}{" "}
         {isLoop(subject) && subject.version !== "main" && <Tag>{subject.version} version</Tag>}
       </h1>
+      {inner && (
+        <p>
+          The hottest loop inside it is <SubjectLink subject={inner} />, with {percent(coverageOf(inner))} of
+          the CPU time.
+        </p>
+      )}
+      {inlinedAt && <p>One of several copies of this loop: the one inlined at {linePlace(inlinedAt)}.</p>}
       {site && (
         <p>
           Mostly reached from <CallSiteLink site={site} />.
         </p>
       )}
     </div>
-  );
-}
-
-function Advice({ subject }: { subject: Subject }) {
-  const { advice, verdict, remarks } = subject;
-  if (advice.length === 0 && !verdict && remarks.length === 0) return null;
-  return (
-    <Section title="Advice">
-      {verdict && (
-        <p>
-          <Prose text={verdict} />
-        </p>
-      )}
-      <ol class="advice">
-        {advice.map(({ rule, evidence, cure, seconds_saved, expected_speedup, is_ceiling }, index) => (
-          <li key={index}>
-            <div>
-              <h3>{capitalized(words(rule))}</h3>
-              <p>
-                <Prose text={evidence} />
-              </p>
-              <p>
-                <Prose text={cure} />
-              </p>
-            </div>
-            <Gain
-              saved={seconds_saved}
-              factor={expected_speedup}
-              of={isLoop(subject) ? "the loop" : "this code"}
-              isCeiling={is_ceiling}
-            />
-          </li>
-        ))}
-      </ol>
-      {remarks.length > 0 && <h3>The compiler's remarks</h3>}
-      {remarks.map(({ line, text }, index) => (
-        <p key={index}>
-          <span class="quiet">Line {line}: </span>
-          {text}
-        </p>
-      ))}
-    </Section>
   );
 }
 
@@ -168,9 +160,10 @@ function SubjectView({
   return (
     <div class="stack">
       <Heading subject={subject} />
-      <Facts look="figures" facts={factsOf(subject, isLoop(subject) ? loopKeys : functionKeys)} />
+      <Facts look="figures" facts={factsOf(subject, headKeys(subject))} />
       <Warnings sentences={[func?.problem, func?.count_refusal].filter(isPresent)} />
       <Advice subject={subject} />
+      <NestedLoops subject={subject} />
       {(code ?? detail ?? subject.source) && (
         <div ref={codeView}>
           <CodeView
@@ -182,7 +175,6 @@ function SubjectView({
         </div>
       )}
       <Versions subject={subject} />
-      <NestedLoops subject={subject} />
       <div class="flowing">
         {detail && <Cycles subject={subject} detail={detail} code={code} />}
         {detail && <InstructionMix subject={subject} detail={detail} />}

@@ -6,6 +6,7 @@ import { hrefWith } from "../../core/route";
 import { column, SmallTable } from "../../table/SmallTable";
 import { factsOf } from "../columns";
 import { isLoop, type QualityDetail, type Stream, type Subject } from "../model";
+import { overview } from "../parts";
 import { lineIn, type Code, type Instruction } from "./code";
 
 interface Props {
@@ -76,7 +77,7 @@ export function Cycles({ subject, detail, code }: Props) {
   return (
     <Section
       title={isLoop(subject) ? "Cycles an iteration" : "Cycles outside loops"}
-      note="Four bounds on the main path, with the data in the L1 cache. The largest is the bottleneck."
+      note="Four bounds on the main path, with the data in the L1 cache. The largest limits the loop only while its data is there."
     >
       <Bars figures={detail.cycle_bounds} help={boundHelp} leader={subject.quality?.bottleneck} />
       {Object.keys(ports).length > 0 && <h3>Pressure on the busiest ports</h3>}
@@ -136,12 +137,19 @@ const memoryKeys = [
   "observed.trip_count",
 ];
 
+function whyNoStep({ stride }: Stream): string {
+  if (stride === "indirect")
+    return "Its address depends on data that the loop loads, so it has no constant step.";
+  return overview().run
+    ? "Neither the code nor the sampled registers show a constant step."
+    : "The code shows no constant step. A run may show one, from the registers that it samples.";
+}
+
 function StepCell({ step_bytes, step_is_observed }: Stream) {
-  if (step_bytes === null) return <span class="quiet">–</span>;
   return (
     <>
       {step_is_observed && <Tag help="From the registers that were sampled in the run.">seen</Tag>}{" "}
-      {number(step_bytes)} B
+      {number(step_bytes ?? 0)} B
     </>
   );
 }
@@ -169,7 +177,11 @@ export function Streams({ subject, detail, code }: Props) {
         rows={descending(detail.streams, ({ stride }) => Object.keys(strides).indexOf(stride))}
         columns={[
           column("Stream", "text", ({ address }) => address, { cell: link }),
-          column("Line", "id", lineOf, { help: "The source line of its first access.", width: 48 }),
+          column("Line", "id", lineOf, {
+            help: "The source line of its first access.",
+            width: 48,
+            whyUnknown: () => "The debug information gives its first access no line in the loop's file.",
+          }),
           column("Access", "text", ({ loads, stores }) =>
             loads && stores ? "both" : loads ? "load" : "store",
           ),
@@ -177,6 +189,7 @@ export function Streams({ subject, detail, code }: Props) {
           column("Step", "number", ({ step_bytes }) => step_bytes, {
             help: "How far it moves in an iteration.",
             cell: StepCell,
+            whyUnknown: whyNoStep,
           }),
           column("Used", "bytes", ({ used_bytes }) => used_bytes, {
             help: "The distinct bytes that an iteration accesses.",

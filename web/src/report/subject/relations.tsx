@@ -1,13 +1,14 @@
 // The code around a subject, and how its time is spread.
 import { Facts, Section } from "../../components/basics";
 import { number, plural } from "../../core/format";
+import { descending } from "../../core/lists";
 import { withBar } from "../../table/cells";
 import { column, SmallTable } from "../../table/SmallTable";
 import { factsOf, loopColumns, pick } from "../columns";
 import { isLoop, type CallSite, type Loop, type Subject } from "../model";
 import { overview, threads, timeline, type Spread } from "../parts";
 import { groupingNote, ThreadBars } from "../spreads";
-import { CallSiteLink, childrenOf, keptFor, loopsBySource, nameOf } from "../subjects";
+import { CallSiteLink, coverageOf, keptFor, loopsBySource, loopsWithin, nameOf } from "../subjects";
 import { BusyPlot } from "../views/TimelineView";
 
 interface Props {
@@ -39,13 +40,13 @@ export function Versions({ subject }: Props) {
 }
 
 export function NestedLoops({ subject }: Props) {
-  const children = childrenOf(subject);
-  if (children.length === 0) return null;
+  const inside = descending(loopsWithin(subject), coverageOf);
+  if (inside.length === 0) return null;
   const keys = [
     "location",
     "level",
-    "inclusive.coverage_pct",
     "exclusive.coverage_pct",
+    "inclusive.coverage_pct",
     "quality.vector_length_use_pct",
     "first_advice.rule",
   ];
@@ -53,11 +54,10 @@ export function NestedLoops({ subject }: Props) {
     <Section
       title="Loops inside it"
       note={
-        children.length > mostRows &&
-        `The first ${mostRows} of ${children.length}. The Functions view has all.`
+        inside.length > mostRows && `The first ${mostRows} of ${inside.length}. The Functions view has all.`
       }
     >
-      <SmallTable rows={children.slice(0, mostRows)} columns={pick(loopColumns(), keys)} />
+      <SmallTable rows={inside.slice(0, mostRows)} columns={pick(loopColumns(), keys)} />
     </Section>
   );
 }
@@ -93,6 +93,7 @@ export function Callees({ subject }: Props) {
           column("Calls an iteration", "number", ({ calls_per_iteration }) => calls_per_iteration),
           column("Coverage", "percent", ({ coverage_pct }) => coverage_pct, {
             help: "Its share of all CPU time, on behalf of this loop.",
+            whyUnknown: () => "No sampled call path passes through this call.",
           }),
         ]}
       />

@@ -1,16 +1,19 @@
-import { Facts, Section, ViewTitle, Warnings, type Fact } from "../../components/basics";
-import { bytes, commandLine, number, percent, plural, seconds } from "../../core/format";
-import { descending, groupBy } from "../../core/lists";
+import { Dash, Facts, Section, ViewTitle, Warnings, type Fact } from "../../components/basics";
+import { bytes, capitalized, commandLine, number, percent, plural, seconds } from "../../core/format";
+import { descending, groupBy, sum } from "../../core/lists";
 import { withBar } from "../../table/cells";
 import { column, SmallTable } from "../../table/SmallTable";
-import type { Calibration, Host, MemoryLevel, Module, Run } from "../model";
-import { overview } from "../parts";
+import type { Calibration, Host, MemoryLevel, Module, Roofs, Run } from "../model";
+import { functions, overview } from "../parts";
+import { coverageOf } from "../subjects";
 
 function programFacts(run: Run): Fact[] {
+  const launcher = run.recorder?.launcher;
   const started = new Date(run.start_unix_s * 1000).toISOString().replace("T", " ").replace(/\..*/, " UTC");
   return [
     { label: "Name", value: run.name },
     { label: "Command", value: <code>{commandLine(run.command)}</code> },
+    { label: "Launcher", value: launcher && `${launcher}, which started a recorder for each rank` },
     { label: "Folder", value: run.working_directory },
     { label: "Started", value: run.start_unix_s > 0 && started },
     { label: "Elapsed", value: seconds(run.wall_time_s) },
@@ -25,6 +28,11 @@ function programFacts(run: Run): Fact[] {
 function settingFacts(run: Run): Fact[] {
   const achieved = run.sampling_hz === null ? "" : `${number(run.sampling_hz)} Hz achieved, `;
   return [
+    {
+      label: "Recorded with",
+      value: run.recorder ? <code>{commandLine(run.recorder.command)}</code> : "not noted in this experiment",
+    },
+    { label: "Version of loopglass", value: run.recorder?.version },
     { label: "Recording", value: run.complete ? "complete" : "incomplete" },
     { label: "Sampler", value: run.sampler === "perf" ? "perf events" : "timer" },
     { label: "Rate", value: `${achieved}${number(run.requested_hz)} Hz asked for` },
@@ -51,7 +59,8 @@ function hostFacts(alike: Host[]): Fact[] {
     .join(", ");
   return alike.slice(0, 1).flatMap((host) => [
     { label: plural(alike.length, "node"), value: alike.length > mostHostNames ? `${names}, …` : names },
-    { label: "CPU", value: `${host.cpu} (${host.architecture})` },
+    { label: "CPU", value: host.model_name },
+    { label: "Kind of CPU", value: `${host.cpu} (${host.architecture})` },
     {
       label: "Cores",
       value:
@@ -92,27 +101,84 @@ function Machine() {
   );
 }
 
-function Roofs({ roofs }: { roofs: Calibration }) {
+function MeasuredRoofs({ roofs }: { roofs: Calibration }) {
+  const levels = (roofs.for_threads[0]?.levels ?? []).map(({ name }, index) =>
+    column<Roofs>(`${capitalized(name)}, GB/s`, "number", (row) => row.levels[index]?.gb_per_s ?? null),
+  );
   return (
-    <Section title="Measured roofs" note={`Measured on ${roofs.host}.`}>
-      <Facts
-        facts={[
-          { label: "Clock", value: `${number(roofs.clock_ghz)} GHz` },
-          { label: "One core", value: `${number(roofs.core_gflops)} GFLOP/s in double precision` },
-          {
-            label: `All ${roofs.cores} cores`,
-            value: roofs.cores > 1 && `${number(roofs.all_cores_gflops)} GFLOP/s`,
-          },
+    <Section
+      title="Roofs"
+      note={`As the roofline draws them, from measurements on ${roofs.host} at ${number(roofs.clock_ghz)} GHz. A level's roof is the faster of a triad and a stream that only loads.`}
+    >
+      <SmallTable<Roofs>
+        rows={roofs.for_threads}
+        columns={[
+          column("Threads", "count", ({ threads }) => threads),
+          column("GFLOP/s", "gflops", ({ gflops }) => gflops, { help: "In double precision." }),
+          ...levels,
         ]}
       />
+      <h3>Latency, and the triad alone</h3>
       <SmallTable<MemoryLevel>
         rows={roofs.levels}
         columns={[
           column("Level", "text", ({ name }) => name),
-          column("Size", "bytes", ({ size_bytes }) => size_bytes),
+          column("Size", "bytes", ({ size_bytes }) => size_bytes, {
+            whyUnknown: () => "Only the sizes of caches are recorded.",
+          }),
           column("Latency, ns", "number", ({ latency_ns }) => latency_ns),
-          column("One core, GB/s", "number", ({ core_gb_per_s }) => core_gb_per_s),
-          column("All cores, GB/s", "number", ({ all_cores_gb_per_s }) => all_cores_gb_per_s),
+          column("Triad on one core, GB/s", "number", ({ core_gb_per_s }) => core_gb_per_s),
+          column(
+            `Triad on ${plural(roofs.cores, "core")}, GB/s`,
+            "number",
+            ({ all_cores_gb_per_s }) => all_cores_gb_per_s,
+          ),
+        ]}
+      />
+    </Section>
+  );
+}
+
+const mostBuilds = 20;
+
+/** A module's files may have been built in several ways. */
+function Builds() {
+  const builds = [
+    ...groupBy(
+      functions(),
+      ({ module, compilation_options }) => `${module}\n${compilation_options}`,
+    ).values(),
+  ]
+    .flatMap((members) =>
+      members.slice(0, 1).map(({ module, compilation_options: options }) => ({
+        module,
+        options,
+        members,
+        coverage: sum(members.map(coverageOf)),
+      })),
+    )
+    .filter(({ options, members }) => options !== null || members.some(({ category }) => category === "exe"));
+  if (builds.length === 0) return null;
+  type Build = (typeof builds)[number];
+  return (
+    <Section
+      title="Compilers and flags"
+      note="As the debug information of the listed functions records them."
+    >
+      <SmallTable<Build>
+        rows={descending(builds, ({ coverage }) => coverage).slice(0, mostBuilds)}
+        columns={[
+          column("Module", "text", ({ module }) => module, { width: 180 }),
+          column("Functions", "count", ({ members }) => members.length),
+          column("Coverage", "percent", ({ coverage }) => (overview().run ? coverage : null)),
+          column("Built with", "text", ({ options }) => options ?? "", {
+            cell: ({ options }) =>
+              options ? (
+                <code class="wraps">{options}</code>
+              ) : (
+                <Dash why="This code has no debug information that names its compiler." />
+              ),
+          }),
         ]}
       />
     </Section>
@@ -162,7 +228,7 @@ export function RunView() {
           </Section>
         )}
         <Machine />
-        {machine.roofs && <Roofs roofs={machine.roofs} />}
+        {machine.roofs && <MeasuredRoofs roofs={machine.roofs} />}
         {run && (
           <Section
             title="Environment"
@@ -172,6 +238,7 @@ export function RunView() {
           </Section>
         )}
       </div>
+      <Builds />
       <Modules modules={modules.filter(({ coverage_pct }) => coverage_pct !== 0)} />
     </div>
   );

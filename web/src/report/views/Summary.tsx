@@ -7,13 +7,24 @@ import { SmallTable } from "../../table/SmallTable";
 import { categories, lookOf } from "../categories";
 import { loopColumns, pick, treeColumns } from "../columns";
 import { Gain } from "../Gain";
-import { isLoop, type Action, type Category, type Program, type Run, type Subject } from "../model";
+import {
+  isInnermost,
+  isLoop,
+  type Action,
+  type Category,
+  type Loop,
+  type Program,
+  type Run,
+  type Subject,
+} from "../model";
 import { functions, loops, overview } from "../parts";
-import { coverageOf, hottest, hottestWork, nameOf, PlacedLink, SubjectLink } from "../subjects";
+import { coverageOf, holdsLine, hottestWork, LineLink, nameOf, PlacedLink } from "../subjects";
 
 const mostActions = 5;
 const mostPlaces = 5;
 const mostRows = 8;
+/** A well-balanced parallel run waits less than this. */
+const notableWaitingPct = 15;
 
 /** A loop of 1% is no answer beside a function without loops that takes 90%. */
 function hottestSubject(): Subject | undefined {
@@ -22,21 +33,30 @@ function hottestSubject(): Subject | undefined {
   return func.loops.length === 0 && coverageOf(func) > 4 * coverageOf(loop) ? func : loop;
 }
 
+/** The runtime in which threads wait most, and its share of the CPU time. */
+function waiting() {
+  const shares = overview().categories;
+  const runtime = (shares?.mpi ?? 0) > (shares?.omp ?? 0) ? "mpi" : "omp";
+  return { name: lookOf(runtime).name, pct: shares?.[runtime] ?? 0 };
+}
+
+/** Whether more time goes to waiting than any one change would save, or any one loop takes. */
+function isMostlyWaiting(run: Run, top: Subject | undefined): boolean {
+  const saved = overview().actions[0]?.seconds_saved;
+  const rival = saved ? (100 * saved) / run.wall_time_s : 0;
+  return waiting().pct > Math.max(rival, top ? coverageOf(top) : 0, notableWaitingPct);
+}
+
 /** The one thing to know about the run. */
 function answer(run: Run, top: Subject | undefined): string {
-  const {
-    actions: [action],
-    categories: shares,
-  } = overview();
+  const [action] = overview().actions;
   if (run.samples === 0) return "No samples were taken";
+  if (!top || isMostlyWaiting(run, top))
+    return `${percent(waiting().pct)} of the CPU time is in the ${waiting().name} runtime`;
   if (action?.seconds_saved) {
     const saved = `${action.is_ceiling ? "up to" : "about"} ${seconds(action.seconds_saved)}`;
     return `One change could save ${saved} of ${seconds(run.wall_time_s)}`;
   }
-  const runtime = (shares?.mpi ?? 0) > (shares?.omp ?? 0) ? "mpi" : "omp";
-  const waiting = shares?.[runtime] ?? 0;
-  if (!top || waiting > coverageOf(top))
-    return `${lookOf(runtime).name} takes ${percent(waiting)} of the time`;
   return `${nameOf(top)} takes ${percent(coverageOf(top))} of the time`;
 }
 
@@ -45,6 +65,12 @@ function RunHeadline({ run }: { run: Run }) {
   return (
     <>
       <h1>{answer(run, top)}</h1>
+      {isMostlyWaiting(run, top) && (
+        <p>
+          That is mostly waiting. <a href={href("threads")}>Threads and ranks</a> shows who waits, and for
+          which code.
+        </p>
+      )}
       {top && (
         <p>
           The hottest {isLoop(top) ? "loop" : "function"} is <PlacedLink subject={top} />, with{" "}
@@ -105,11 +131,20 @@ function runFacts(run: Run, program: Program | null): Fact[] {
   ];
 }
 
-function ActionItem({ action, all }: { action: Action; all: boolean }) {
-  const places = [
+/** The user's lines where it has any, and otherwise the code that it is about. */
+function placesOf(action: Action) {
+  const subjects = [
     ...action.loops.map((id) => loops()[id]),
     ...action.functions.map((id) => functions()[id]),
   ].filter(isPresent);
+  if (action.places.length === 0) return subjects.map((subject) => <PlacedLink subject={subject} />);
+  return action.places.map((at) => (
+    <LineLink at={at} within={at.function} holder={subjects.find((subject) => holdsLine(subject, at))} />
+  ));
+}
+
+function ActionItem({ action, all }: { action: Action; all: boolean }) {
+  const places = placesOf(action);
   return (
     <li>
       <div>
@@ -120,10 +155,8 @@ function ActionItem({ action, all }: { action: Action; all: boolean }) {
           <Prose text={action.text} />
         </p>
         <ul class="places">
-          {places.slice(0, all ? undefined : mostPlaces).map((subject, index) => (
-            <li key={index}>
-              {places.length > 1 ? <SubjectLink subject={subject} /> : <PlacedLink subject={subject} />}
-            </li>
+          {places.slice(0, all ? undefined : mostPlaces).map((link, index) => (
+            <li key={index}>{link}</li>
           ))}
           {!all && places.length > mostPlaces && (
             <li>
@@ -162,11 +195,17 @@ function Actions({ all }: { all: boolean }) {
   );
 }
 
+/** The inner kernels, by the cycles an iteration that vectors could save. Those with FLOP come first. */
+function leastVectorized(): Loop[] {
+  const saved = ({ quality }: Loop) =>
+    (quality?.cycles ?? 0) * (1 - 1 / (quality?.speedup_if_fully_vectorized ?? 1));
+  const kernels = loops().filter((loop) => isInnermost(loop) && loop.version === "main" && saved(loop) > 0);
+  return descending(descending(kernels, saved), ({ quality }) => Math.sign(quality?.flops ?? 0));
+}
+
 function TopLoops() {
   const timed = overview().run !== null;
-  const rows = timed
-    ? hottestWork(loops())
-    : descending(loops(), ({ quality }) => quality?.speedup_if_fully_vectorized ?? 0);
+  const rows = timed ? hottestWork(loops()) : leastVectorized();
   const keys = timed
     ? [
         "exclusive.coverage_pct",
@@ -174,11 +213,20 @@ function TopLoops() {
         "quality.vector_length_use_pct",
         "first_advice.rule",
       ]
-    : ["quality.vector_length_use_pct", "quality.speedup_if_fully_vectorized"];
+    : [
+        "quality.flops",
+        "quality.cycles",
+        "quality.vector_length_use_pct",
+        "quality.speedup_if_fully_vectorized",
+      ];
   if (rows.length === 0) return null;
   return (
     <Section
       title={timed ? "Hottest loops" : "Least vectorized loops"}
+      note={
+        !timed &&
+        "Innermost loops, by the cycles an iteration that vectors could save. Those with floating-point arithmetic come first."
+      }
       aside={<a href={href("loops")}>All loops</a>}
     >
       <SmallTable
@@ -198,7 +246,7 @@ function Categories({ shares }: { shares: Record<Category, number> }) {
       <SharesBar shares={parts} />
       <Legend items={parts} />
       <SmallTable
-        rows={hottest(functions()).slice(0, 6)}
+        rows={hottestWork(functions()).slice(0, 6)}
         columns={pick(treeColumns(), ["name", "coverage_pct"])}
       />
     </Section>

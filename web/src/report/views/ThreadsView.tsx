@@ -10,14 +10,19 @@ import { DataTable } from "../../table/DataTable";
 import { column, SmallTable } from "../../table/SmallTable";
 import { loopColumns, pick } from "../columns";
 import type { Parallelism, Subject } from "../model";
-import { functions, overview, threads, type Threads, type Worker } from "../parts";
+import { functions, loops, overview, threads, type Threads, type Worker } from "../parts";
 import { ColumnNames, groupingNote, HeatRow } from "../spreads";
-import { CallSiteLink, chosenSubjects, keptFor, PlacedLink, subjectChoices, SubjectLink } from "../subjects";
+import { CallSiteLink, hottest, hottestWork, keptFor, PlacedLink, SubjectLink } from "../subjects";
 
 const mostHeatRows = 20;
 const mostRows = 15;
 /** Fewer say nothing of a balance. */
 const leastSamples = 10;
+
+const subjectChoices = [
+  ["", "Loops"],
+  ["functions", "Functions"],
+] as const;
 
 const states = [
   { key: "work_s", name: "Work", color: "var(--exe)", help: "CPU time outside OpenMP and MPI." },
@@ -89,7 +94,8 @@ function Losses({ parallelism }: { parallelism: Parallelism }) {
 }
 
 function HeatMap({ data, params }: { data: Threads; params: Params }) {
-  const rows = chosenSubjects(params.by)
+  const subjects: Subject[] = params.by === "functions" ? hottest(functions()) : hottestWork(loops());
+  const rows = subjects
     .filter((subject) => keptFor(data, subject) && (subject.samples ?? 0) >= leastSamples)
     .slice(0, mostHeatRows);
   const slowest = (subject: Subject) => keptFor(data, subject)?.slowest[0]?.name ?? null;
@@ -198,6 +204,7 @@ function MpiCalls({ calls }: { calls: Parallelism["mpi_calls"] }) {
           column("Call", "text", ({ name }) => name),
           column("From", "text", ({ site }) => site?.function ?? null, {
             cell: ({ site }) => site && <CallSiteLink site={site} />,
+            whyUnknown: () => "Its call paths do not reach a function of yours.",
           }),
           withBar(coverage, largest(calls.map(({ coverage_pct }) => coverage_pct)), "var(--mpi)"),
         ]}

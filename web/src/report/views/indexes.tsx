@@ -1,16 +1,19 @@
 // The two large tables.
 import { useMemo } from "preact/hooks";
 import { Checkbox, matcher, SearchBox, Select, type Choices } from "../../components/controls";
-import { plural, words } from "../../core/format";
+import { words } from "../../core/format";
 import { sum } from "../../core/lists";
 import { lazy } from "../../core/payload";
 import type { Params, Route } from "../../core/route";
-import { cellOf } from "../../table/cells";
+import { foldingParams } from "../../table/DataTable";
 import { Explorer } from "../../table/Explorer";
+import type { Filter } from "../../table/useRowModel";
 import { loopColumns, treeColumns, usefulKeys, type SubjectColumn } from "../columns";
-import { isLoop, type Loop, type Subject } from "../model";
+import { isInnermost, isLoop, type Subject } from "../model";
 import { functions, loops, overview } from "../parts";
-import { childrenOf, coverageOf, hottest, loopsBySource, nameOf } from "../subjects";
+import { phaseColumns, phaseKeys, PhaseNotice, phaseOf, shareIn, timeIn, type Phase } from "../phase";
+import { groupedColumn, membersOf, sourceLoops } from "../sourceLoops";
+import { childrenOf, coverageOf, inclusiveCoverageOf, loopsWithin, nameOf } from "../subjects";
 
 const loopKeys = {
   run: [
@@ -70,21 +73,62 @@ function searchText(row: Subject): string {
 }
 
 function isAtLevel(row: Subject, level: string): boolean {
-  return (
-    isLoop(row) && (level === "leaf" ? ["single", "innermost"].includes(row.level) : row.level === level)
-  );
+  return isLoop(row) && (level === "leaf" ? isInnermost(row) : row.level === level);
 }
 
-function useFilter({ q, level, module, least }: Params) {
-  return useMemo(() => {
-    if (!q && !level && !module && !least) return undefined;
-    const matches = matcher(q);
-    return (row: Subject) =>
-      (!level || isAtLevel(row, level)) &&
-      (!module || row.module === module) &&
-      (!least || coverageOf(row) >= Number(least)) &&
-      matches(searchText(row));
-  }, [q, level, module, least]);
+/** What differs between the two tables, and between loops and their groups. */
+interface Table {
+  rows: Subject[];
+  columns: SubjectColumn[];
+  defaultKeys: string[];
+  /** The coverage that it shows, and that column's key. */
+  coverageOf: (row: Subject) => number;
+  coverageKey: string;
+  /** The code whose time a row adds up. */
+  partsOf: (row: Subject) => Subject[];
+}
+
+/** The times of the whole run make way for those of the phase. */
+function narrowed(table: Table, phase: Phase): Table {
+  const timeOf = (row: Subject) => sum(table.partsOf(row).map((part) => timeIn(phase, part)));
+  const [name, ...others] = table.columns.filter(({ group }) => group !== "Time");
+  const [place = "", ...keys] = table.defaultKeys;
+  return {
+    ...table,
+    columns: [...(name ? [name] : []), ...phaseColumns(phase, table.rows, timeOf), ...others],
+    defaultKeys: [place, ...phaseKeys, ...keys],
+    coverageOf: (row) => shareIn(phase, timeOf(row)),
+    coverageKey: phaseKeys[0],
+  };
+}
+
+function filterOf(
+  table: Table,
+  { q, level, module, least }: Params,
+  phase: Phase | undefined,
+): Filter<Subject> | undefined {
+  if (!q && !level && !module && !least && !phase) return undefined;
+  const matches = matcher(q);
+  return (row) =>
+    (!level || isAtLevel(row, level)) &&
+    (!module || row.module === module) &&
+    (!least || table.coverageOf(row) >= Number(least)) &&
+    (!phase || table.coverageOf(row) > 0) &&
+    matches(searchText(row));
+}
+
+/** The explorer's settings for a table, under the address's phase and filters. */
+function useExplorer(whole: Table, params: Params) {
+  const phase = useMemo(() => phaseOf(params.phase), [params.phase]);
+  const table = useMemo(() => (phase ? narrowed(whole, phase) : whole), [whole, phase]);
+  const filter = useMemo(
+    () => filterOf(table, params, phase),
+    [table, params.q, params.level, params.module, params.least],
+  );
+  const { rows, columns, defaultKeys, coverageKey } = table;
+  const defaultSort = overview().run ? `-${coverageKey}` : undefined;
+  const notice = phase && <PhaseNotice phase={phase} />;
+  return { params, rows, columns, defaultKeys, defaultSort, filter, notice };
 }
 
 const moduleChoices = lazy((): Choices => {
@@ -93,84 +137,56 @@ const moduleChoices = lazy((): Choices => {
 });
 
 function Filters({ params }: { params: Params }) {
+  const control = { params, clears: foldingParams };
   return (
     <>
-      <SearchBox label="Filter by name or file" param="q" params={params} />
-      <Select label="Level" param="level" params={params} choices={levels} />
-      <Select label="Module" param="module" params={params} choices={moduleChoices()} />
-      {overview().run && <Select label="Coverage" param="least" params={params} choices={coverages} />}
+      <SearchBox label="Filter by name or file" param="q" {...control} />
+      <Select label="Level" param="level" {...control} choices={levels} />
+      <Select label="Module" param="module" {...control} choices={moduleChoices()} />
+      {overview().run && <Select label="Coverage" param="least" {...control} choices={coverages} />}
     </>
   );
 }
 
-/** Stands for the versions of one source loop. It sorts as the hottest of them, but for the figures that add up. */
-interface SourceLoop extends Loop {
-  versions: Loop[];
+function defaultsOf(keys: typeof loopKeys, columns: SubjectColumn[], rows: Subject[]) {
+  return { rows, columns, defaultKeys: usefulKeys(columns, keys[overview().run ? "run" : "analysis"], rows) };
 }
 
-const summedKeys = ["exclusive.coverage_pct", "exclusive.wall_time_s", "samples"];
-
-function sourceLoop(first: Loop, versions: Loop[]): SourceLoop {
-  const leader = hottest(versions)[0] ?? first;
-  const exclusive = leader.exclusive && {
-    ...leader.exclusive,
-    coverage_pct: sum(versions.map(coverageOf)),
-    wall_time_s: sum(versions.map((one) => one.exclusive?.wall_time_s ?? 0)),
-  };
-  const samples = leader.samples === null ? null : sum(versions.map((one) => one.samples ?? 0));
-  return { ...leader, exclusive, samples, versions };
-}
-
-function versionsOf(row: Subject): Loop[] | undefined {
-  return (row as Partial<SourceLoop>).versions;
-}
-
-function groupedColumn(column: SubjectColumn): SubjectColumn {
-  const describesAll = [...summedKeys, "function", "module"].includes(column.key);
-  const cell = (row: Subject) => {
-    const versions = versionsOf(row);
-    if (!versions || describesAll) return cellOf(column, row);
-    if (column.key !== "location") return null;
-    return (
-      <>
-        {nameOf(row)} <span class="quiet">{plural(versions.length, "version")}</span>
-      </>
-    );
-  };
-  return { ...column, cell };
-}
-
-const grouped = lazy(() => ({
-  rows: [...loopsBySource().values()].flatMap((versions): Subject[] =>
-    versions[0] && versions.length > 1 ? [sourceLoop(versions[0], versions)] : versions,
-  ),
-  columns: loopColumns().map(groupedColumn),
-  childrenOf: versionsOf,
-  startsOpen: () => true,
+const loopTable = lazy((): Table => ({
+  ...defaultsOf(loopKeys, loopColumns(), loops()),
+  coverageOf,
+  coverageKey: "exclusive.coverage_pct",
+  partsOf: (row) => membersOf(row) ?? [row],
 }));
 
-const defaultKeys = lazy(() => {
-  const kind = overview().run ? "run" : "analysis";
-  return {
-    loops: usefulKeys(loopColumns(), loopKeys[kind], loops()),
-    tree: usefulKeys(treeColumns(), treeKeys[kind], functions()),
-  };
-});
+const groupedTable = lazy((): Table => ({
+  ...loopTable(),
+  rows: sourceLoops(),
+  columns: loopColumns().map(groupedColumn),
+}));
+
+const treeTable = lazy((): Table => ({
+  ...defaultsOf(treeKeys, treeColumns(), functions()),
+  coverageOf: inclusiveCoverageOf,
+  coverageKey: "coverage_pct",
+  partsOf: (row) => (isLoop(row) ? [row, ...loopsWithin(row)] : [row]),
+}));
 
 export function LoopsIndex({ params }: Route) {
-  const { run, discarded_notice } = overview();
+  const explorer = params.group
+    ? { table: groupedTable(), noun: "source loop", childrenOf: membersOf }
+    : { table: loopTable(), noun: "loop" };
   return (
     <Explorer<Subject>
       label="Loops Index"
-      params={params}
-      {...(params.group ? grouped() : { rows: loops(), columns: loopColumns() })}
-      defaultKeys={defaultKeys().loops}
-      defaultSort={run ? "-exclusive.coverage_pct" : undefined}
-      filter={useFilter(params)}
-      footer={`${plural(loops().length, "loop")} listed. ${discarded_notice}`}
+      {...useExplorer(explorer.table, params)}
+      noun={explorer.noun}
+      childrenOf={explorer.childrenOf}
+      startsOpen={() => true}
+      footer={overview().discarded_notice}
     >
       <Filters params={params} />
-      <Checkbox label="Group by source loop" param="group" params={params} />
+      <Checkbox label="Group by source loop" param="group" params={params} clears={foldingParams} />
     </Explorer>
   );
 }
@@ -183,15 +199,11 @@ export function FunctionsTree({ params }: Route) {
   return (
     <Explorer<Subject>
       label="Functions and Loops"
-      params={params}
-      rows={functions()}
-      columns={treeColumns()}
+      {...useExplorer(treeTable(), params)}
+      noun="function"
       childrenOf={childrenOf}
       startsOpen={(row) => isLoop(row) || coverageOf(row) >= opensAtPct}
-      defaultKeys={defaultKeys().tree}
-      defaultSort={run ? "-coverage_pct" : undefined}
-      filter={useFilter(params)}
-      footer={`${plural(functions().length, "function")} listed. ${note} ${discarded_notice}`}
+      footer={`${note} ${discarded_notice}`}
     >
       <Filters params={params} />
     </Explorer>
