@@ -24,7 +24,7 @@ const page = "phases/report.html";
 let report: Report;
 
 before(() => {
-  call("gcc", "-O2", "-g", "-fno-tree-vectorize", join(programs, "page/phases.c"), "-o", "program");
+  call("gcc", "-O3", "-g", "-fno-tree-vectorize", "-fno-loop-interchange", "-fno-loop-unroll-and-jam", join(programs, "page/phases.c"), "-o", "program");
   loopglass("run", "--count", "--call-paths", "-o", "phases", "--", "./program");
   report = JSON.parse(loopglass("report", "phases", "--format", "json")) as Report;
 });
@@ -44,9 +44,9 @@ function region(tab: Page, name: string) {
 test("the timeline names each phase by the user's function, a library's time included", () =>
   visit(`${page}#/timeline`, async (tab) => {
     const legend = await region(tab, "Hottest code").locator(".legend").innerText();
-    for (const name of ["divide", "relax", "scramble", "walk_columns"])
-      assert.match(legend, new RegExp(`^${name}\\s+[1-4]\\d\\.`, "m"));
-    assert.doesNotMatch(legend, /add_to_every/);
+    for (const name of ["divide", "relax", "scramble", "walk_columns", "shape"])
+      assert.match(legend, new RegExp(`^${name}\\s+[12]\\d\\.`, "m"));
+    assert.doesNotMatch(legend, /cube_all/);
   }));
 
 test("a drag across the timeline narrows the tables to that phase", async () => {
@@ -97,7 +97,7 @@ test("an outer loop and a function lead with their whole time, their hot loop an
 });
 
 test("a loop's head gives the cause that the run showed, and not the bottleneck in L1", () => {
-  const walk = loopIn("add_to_every", "innermost");
+  const walk = loopIn("walk_columns", "innermost");
   return visit(`${page}#/loop/${walk.id}`, async (tab) => {
     const head = await tab.locator(".facts-figures").innerText();
     assert.match(head, /fix stride/);
@@ -108,11 +108,11 @@ test("a loop's head gives the cause that the run showed, and not the bottleneck 
 test("an action in a library's loop leads to the user's line", () =>
   visit(`${page}#/summary?actions=all`, async (tab) => {
     await region(tab, "What to change")
-      .getByRole("link", { name: /^phases\.c:38$/ })
+      .getByRole("link", { name: /^phases\.c:46$/ })
       .first()
       .click();
     const chosen = tab.getByRole("listbox", { name: "Source" }).getByRole("option", { selected: true });
-    assert.match(await chosen.innerText(), /add_to_every\(&matrix/);
+    assert.match(await chosen.innerText(), /cube_all\(out/);
   }));
 
 test("inlined copies of a loop are told apart by their calls, and grouped as one", () =>
@@ -135,7 +135,7 @@ test("the roofline names its largest circles, and the hot loops that have no FLO
         box: label.getBoundingClientRect().toJSON() as DOMRect,
       })),
     );
-    assert(labels.some(({ text }) => text.includes("walk.h")));
+    assert(labels.some(({ text }) => text.includes("cube.h")));
     const covers = (a: DOMRect, b: DOMRect) =>
       a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     for (const one of labels)
@@ -145,7 +145,7 @@ test("the roofline names its largest circles, and the hot loops that have no FLO
   }));
 
 test("no share is given of a roof whose level is not known", () => {
-  const { id } = loopIn("add_to_every", "innermost");
+  const { id } = loopIn("walk_columns", "innermost");
   const changed = withPart<Loop[]>(page, "loops", (loops) => {
     Object.assign(loops[id] ?? {}, {
       roofline: { roof: "memory", attainable_gflops: 1, attained_pct: 100, level_is_inferred: true },
@@ -155,7 +155,7 @@ test("no share is given of a roof whose level is not known", () => {
     const help = await tab.locator(`.plot a[href="#/loop/${id}"]`).getAttribute("data-help");
     assert.match(help ?? "", /roof, is not known/);
     assert.doesNotMatch(help ?? "", /of the memory roof/);
-    const row = region(tab, "Loops on the roofline").getByRole("row", { name: /walk\.h/ });
+    const row = region(tab, "Loops on the roofline").getByRole("row", { name: /in walk_columns/ });
     assert.equal(await row.getByRole("img", { name: /not known which cache level/ }).count(), 3);
   });
 });

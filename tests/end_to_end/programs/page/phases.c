@@ -1,9 +1,9 @@
-// Phases of known CPU time: a nest with a division, two inlined copies of one loop, integers, a library's
-// walk.
+// Phases of known CPU time: a nest with a division, two inlined copies of one loop, integers, a walk down
+// columns, and a library's loop.
 #include <stdio.h>
 #include <time.h>
 
-#include "third_party/walk.h"
+#include "third_party/cube.h"
 
 enum { size = 1024 };
 static double matrix[size][size];
@@ -35,8 +35,16 @@ __attribute__((noinline)) unsigned scramble(unsigned state, int steps) {
 }
 
 __attribute__((noinline)) void walk_columns(int n) {
-  add_to_every(&matrix[0][0], n);
-  matrix[0][0] = 0;  // So that the call is no jump, and this function stays on the call path.
+  for (int column = 0; column < n; ++column) {
+    for (int row = 0; row < n; ++row) matrix[row][column] += 1.5;
+  }
+}
+
+__attribute__((noinline)) float shape(int n) {
+  static float in[size], out[size];
+  in[0] += 1;
+  for (int pass = 0; pass < 100; ++pass) cube_all(out, in, n);
+  return out[n - 1];
 }
 
 int main(void) {
@@ -45,6 +53,7 @@ int main(void) {
   while (is_before(0.2)) divide(count, 1.5 + count);
   while (is_before(0.4)) value = relax_twice(value);
   while (is_before(0.6)) state = scramble(state, 100 * count);
-  while (is_before(1.0)) walk_columns(count);
+  while (is_before(0.8)) walk_columns(count);
+  while (is_before(1.0)) value += shape(count);
   printf("%g %u\n", value + matrix[1][1], state);
 }
