@@ -24,7 +24,17 @@ const page = "phases/report.html";
 let report: Report;
 
 before(() => {
-  call("gcc", "-O3", "-g", "-fno-tree-vectorize", "-fno-loop-interchange", "-fno-loop-unroll-and-jam", join(programs, "page/phases.c"), "-o", "program");
+  call(
+    "gcc",
+    "-O3",
+    "-g",
+    "-fno-tree-vectorize",
+    "-fno-loop-interchange",
+    "-fno-loop-unroll-and-jam",
+    join(programs, "page/phases.c"),
+    "-o",
+    "program",
+  );
   loopglass("run", "--count", "--call-paths", "-o", "phases", "--", "./program");
   report = JSON.parse(loopglass("report", "phases", "--format", "json")) as Report;
 });

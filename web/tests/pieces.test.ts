@@ -17,6 +17,7 @@ test("instructions differ by their operations and kinds of register, not by what
   assert(areSame("jne 0x1140", "jne 0x11a8"));
   assert(areSame("ldr q0, [x1, x3]", "ldr q17, [x2, x10]"));
   assert(!areSame("vaddpd %xmm1, %xmm2, %xmm0", "vaddpd %ymm1, %ymm2, %ymm0"));
+  assert(!areSame("addq $0x4, %rax", "addq $0x10, %rax"));
   assert(!areSame("addsd %xmm1, %xmm0", "addsd (%rax), %xmm0"));
   assert(!areSame("fadd v0.2d, v1.2d, v2.2d", "fadd v0.4s, v1.4s, v2.4s"));
 });

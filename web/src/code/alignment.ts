@@ -44,7 +44,7 @@ export function instructionShape(text: string): string {
   const [mnemonic = "", ...operands] = text.split(/\s+/);
   const shape = operands
     .join("")
-    .replace(/-?(0x[\da-f]+|(?<![\w.$#])\d+)(?![\w)])/g, "")
+    .replace(/(?<![\w.$#-])-?(0x[\da-f]+|\d+)(?![\w)])/g, "")
     .replace(/\b(?:[re]?(?:[abcd]x|[sd]il?|[bs]pl?)|[abcd]l|r\d+[dwb]?)\b/g, "r")
     .replace(/\b([xyz]mm|[a-z])\d+\b/g, "$1");
   return `${mnemonic} ${shape}`;

@@ -8,7 +8,7 @@ import { cellOf, plainCell, withBar, type TableColumn } from "../table/cells";
 import { ceilingHelp } from "./Gain";
 import { isLoop, type Subject } from "./model";
 import { functions, functionUnknowns, loops, loopUnknowns, overview } from "./parts";
-import { nameOf, SubjectLink } from "./subjects";
+import { functionNameOf, nameOf, SubjectLink } from "./subjects";
 
 export type SubjectColumn = TableColumn<Subject>;
 
@@ -130,6 +130,7 @@ function dress(column: SubjectColumn, rows: readonly Subject[]): SubjectColumn {
   };
   if (coverageKeys.test(key)) return withBar(dressed, largest(rows.map((row) => Number(value(row)))));
   if (scoreKeys.test(key)) return withBar(dressed, 100, "var(--score)");
+  if (key === "function") return { ...dressed, cell: (row) => plainCell(functionNameOf(row), column) };
   if (wordKeys.test(key)) {
     return { ...dressed, cell: (row) => plainCell(value(row) && words(String(value(row))), column) };
   }

@@ -26,14 +26,16 @@ function isWaiting(func: Func | undefined): boolean {
 }
 
 /** An address says nothing, so a library's function with no symbol is named by its library too. */
-function functionName(func: Func): string {
+export function functionNameOf(subject: Subject): string {
+  const func = functionOf(subject);
+  if (!func) return "";
   if (func.symbol !== null || func.category === "exe" || func.quality === null) return func.name;
   return `${isWaiting(func) ? `${lookOf(func.category).name} runtime` : func.module} (${func.name})`;
 }
 
 /** A library's loop, or one of several inlined copies, goes by the user's line that leads to it, and then by its own. */
 export function nameOf(subject: Subject): string {
-  if (!isLoop(subject)) return functionName(subject);
+  if (!isLoop(subject)) return functionNameOf(subject);
   const site = usersCallOf(subject);
   const call = site ? lineOf(site) : copies()[subject.source_loop]?.call;
   return call ? `${linePlace(call)} › ${subject.location}` : subject.location;

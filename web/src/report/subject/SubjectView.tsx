@@ -91,7 +91,7 @@ function Heading({ subject }: { subject: Subject }) {
       {inlinedAt && <p>One of several copies of this loop: the one inlined at {linePlace(inlinedAt)}.</p>}
       {site && (
         <p>
-          Mostly reached from <CallSiteLink site={site} />.
+          Most often reached from <CallSiteLink site={site} />.
         </p>
       )}
     </div>

@@ -134,7 +134,7 @@ function Labels({ points, ...drawing }: Drawing & { points: Point[] }) {
     );
     return label(
       name,
-      stops.map((at) => boxAt(name, at - labelWidth(name) / 2, y(x.invert(at) * gb_per_s) - labelHeight / 2)),
+      stops.map((at) => boxAt(name, at - labelWidth(name) / 2, y(x.invert(at) * gb_per_s) - labelHeight - 5)),
     );
   };
   return (

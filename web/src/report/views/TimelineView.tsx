@@ -15,6 +15,8 @@ import { hottestWork, hrefOf, keptFor, longNameOf } from "../subjects";
 
 const mostLayers = 12;
 const mostRows = 8;
+/** A layer with less of the run is only the rounding of the others. */
+const leastShare = 0.0005;
 
 const choices = [
   ["", "Functions"],
@@ -68,8 +70,9 @@ function layersOf(bins: Timeline, series: readonly Series[]): Layer[] {
 function withShares(layers: readonly Layer[], range: BinRange | undefined): Layer[] {
   const timeOf = ({ values }: Layer) => sum(values.slice(range?.first, range?.end));
   const total = sum(layers.map(timeOf));
+  const whole = sum(layers.map(({ values }) => sum(values)));
   return layers
-    .filter(({ values }) => sum(values) > 0)
+    .filter(({ values }) => sum(values) > leastShare * whole)
     .map((layer) => ({ ...layer, figure: total > 0 && percent((100 * timeOf(layer)) / total) }));
 }
 
