@@ -46,7 +46,7 @@ class Sources : public ::testing::Test {
   }
 
   static Source load(const WantedSource& wanted, const SourceOptions& options = {}) {
-    return load_sources({wanted}, options).at(0);
+    return load_sources({}, {wanted}, options).at(0);
   }
 
   Scratch scratch;
@@ -87,7 +87,7 @@ TEST_F(Sources, OnlyPlainTextFilesAreEmbeddedAndOnlyIfWanted) {
 
 TEST_F(Sources, ASmallFileStillFitsAfterOneThatDidNot) {
   const std::string large = write("large.c", std::string(2'000'000, ' '));
-  const auto sources = load_sources({{large}, {large}, {write("small.c", "int i;")}}, {});
+  const auto sources = load_sources({}, {{large}, {large}, {write("small.c", "int i;")}}, {});
   EXPECT_TRUE(sources[0].text);
   EXPECT_THAT(sources[1].problem, HasSubstr("left out"));
   EXPECT_TRUE(sources[2].text);

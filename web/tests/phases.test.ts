@@ -80,6 +80,11 @@ test("a drag across the timeline narrows the tables to that phase", async () => 
   });
 });
 
+test("a page of a part of the run says which", () => {
+  loopglass("report", "phases", "--from", "0.1", "--to", "0.5", "-o", "part.html");
+  return visit("part.html", (tab) => shows(tab, /This report covers only.*0\.5/));
+});
+
 test("the tree's filter tests the coverage that it shows", () => {
   const [outer, inner] = [loopIn("divide", "outermost"), loopIn("divide", "innermost")];
   assert((outer.exclusive?.coverage_pct ?? 0) < 5);

@@ -103,9 +103,8 @@ std::optional<std::string> crowding(const Digest& digest) {
 std::optional<std::string> idleness(const Digest& digest) {
   constexpr double shortest_wait_s = 0.1;  // Starting any program takes some.
   const Run& run = digest.run;
-  const double busy_s = std::max(run.max_thread_cpu_time_s, run.cpu_time_s / digest.workers);
-  const double idle_s = run.wall_time_s - busy_s;
-  if (idle_s <= std::max(busy_s, shortest_wait_s)) return std::nullopt;
+  const double idle_s = run.wall_time_s - run.busy_time_s;
+  if (idle_s <= std::max(run.busy_time_s, shortest_wait_s)) return std::nullopt;
   return fmt::format(
       "It was off the CPU for {:.2f} of {:.2f} s: it slept, waited, or shared its CPU with other programs. "
       "Its CPU time says more of its code than its elapsed time does.",

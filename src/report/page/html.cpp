@@ -71,6 +71,7 @@ Parts overview_parts(const Report& report) {
   Json overview = overview_json(report);
   overview["title"] = title_of(profile);
   overview["discarded_notice"] = discarded_notice(profile.discarded_loops);
+  overview["window_notice"] = profile.run ? window_sentence(*profile.run) : "";
   overview["loop_columns"] = columns_json(loop_columns(report));
   overview["function_columns"] = columns_json(function_columns(report));
   return {{"overview", dump(overview)},

@@ -15,6 +15,8 @@ export type Roofs = Calibration["for_threads"][number];
 export interface Overview extends Omit<json.Report, "loops" | "functions"> {
   title: string;
   discarded_notice: string;
+  /** Empty unless the report covers only a part of the run. */
+  window_notice: string;
   loop_columns: Column[];
   function_columns: Column[];
 }

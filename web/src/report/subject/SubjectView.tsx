@@ -58,6 +58,11 @@ function headKeys(subject: Subject): string[] {
   return isInnermost(subject) ? innerLoopKeys : outerLoopKeys;
 }
 
+/** Its threads then hold the run up for longer than the slowest of them. */
+function tookTurns({ concurrent_threads, threads }: Subject): boolean {
+  return (concurrent_threads ?? 0) < (threads ?? 0);
+}
+
 function Heading({ subject }: { subject: Subject }) {
   const around = isLoop(subject)
     ? [functionOf(subject), ...nestOf(subject.parent).reverse()].filter(isPresent)
@@ -160,7 +165,10 @@ function SubjectView({
   return (
     <div class="stack">
       <Heading subject={subject} />
-      <Facts look="figures" facts={factsOf(subject, headKeys(subject))} />
+      <Facts
+        look="figures"
+        facts={factsOf(subject, [...headKeys(subject), ...(tookTurns(subject) ? ["elapsed_s"] : [])])}
+      />
       <Warnings sentences={[func?.problem, func?.count_refusal].filter(isPresent)} />
       <Advice subject={subject} />
       <NestedLoops subject={subject} />

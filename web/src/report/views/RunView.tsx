@@ -16,6 +16,7 @@ function programFacts(run: Run): Fact[] {
     { label: "Launcher", value: launcher && `${launcher}, which started a recorder for each rank` },
     { label: "Folder", value: run.working_directory },
     { label: "Started", value: run.start_unix_s > 0 && started },
+    { label: "Part of the run", value: overview().window_notice },
     { label: "Elapsed", value: seconds(run.wall_time_s) },
     { label: "CPU time", value: seconds(run.cpu_time_s) },
     { label: "Exit status", value: run.exit_status ?? "unknown" },

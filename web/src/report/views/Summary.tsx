@@ -296,13 +296,14 @@ function Ceilings({ program }: { program: Program }) {
 }
 
 export function Summary({ params }: Route) {
-  const { run, program, warnings, categories: shares } = overview();
+  const { run, program, warnings, window_notice, categories: shares } = overview();
   return (
     <div class="stack">
       <div class="headline">
         {run && <code class="command">{commandLine(run.command)}</code>}
         {run ? <RunHeadline run={run} /> : <AnalysisHeadline />}
       </div>
+      <p class="phase">{window_notice}</p>
       {run && <Facts look="figures" facts={runFacts(run, program)} />}
       <Warnings sentences={warnings} />
       <Actions all={params.actions === "all"} />
