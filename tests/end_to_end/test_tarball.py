@@ -94,6 +94,19 @@ def test_counts_a_library_from_dlopen(work, old_loopglass):
     assert report["loops"][0]["counted"]["iterations"] == 60_000_000
 
 
+def test_counts_openblas_whose_threads_start_before_main(work, old_loopglass):
+    prefix = ROOT / "build-portable/openblas"  # Debian's needs a later glibc.
+    if not (prefix / "conda-meta").exists():
+        work.call("micromamba", "create", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge",
+                  "libopenblas=*=*pthreads*")
+    blas = f"{prefix}/lib/libopenblas.so.0 -Wl,--allow-shlib-undefined"
+    program = work.build("old_glibc/product.c", "gcc -O2 -g", f"{LINK_OLD} {blas} -Wl,-rpath,{prefix}/lib")
+    _, report = profile(work, old_loopglass, "--count", "--", program, env={"OPENBLAS_NUM_THREADS": "2"})
+    counted = [loop for loop in report["loops"] if loop["counted"]]
+    flop = sum(loop["counted"]["iterations"] * loop["quality"]["flops"] for loop in counted)
+    assert flop == pytest.approx(40 * 2 * 600**3, rel=0.1)
+
+
 def test_the_module_file_finds_its_installation_through_a_link(work, tarball):
     prefix = unpack(work, tarball, "prefix")
     (work.folder / "modules").mkdir()
