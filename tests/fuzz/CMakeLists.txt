@@ -20,8 +20,8 @@ function(loopglass_fuzzer name library)
     add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
       COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${FUZZ_COMPILER} -std=c++20 -O1 -gline-tables-only
               -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all
-              -Wno-deprecated-declarations -I${PROJECT_SOURCE_DIR}/src -isystem ${LLVM_INCLUDE_DIR} -isystem ${LUA_INCLUDE_DIR}
-              -MD -MF ${object}.d -c ${source} -o ${object})
+              -Wno-deprecated-declarations -I${PROJECT_SOURCE_DIR}/src
+              -isystem ${LLVM_INCLUDE_DIR} -isystem ${LUA_INCLUDE_DIR} -MD -MF ${object}.d -c ${source} -o ${object})
     list(APPEND objects ${object})
   endforeach()
   add_executable(fuzz_${name} ${objects})
@@ -34,11 +34,12 @@ loopglass_fuzzer(experiment experiment
 loopglass_fuzzer(perf_data import
   collect/import/perf_file.cpp collect/import/perf_stream.cpp collect/import/perf_timing.cpp collect/sample/perf_records.cpp)
 loopglass_fuzzer(configuration maqao maqao/oneview*.cpp)
-loopglass_fuzzer(unwind_tables sample collect/sample/unwind/*.cpp experiment/elf_file.cpp)
+loopglass_fuzzer(unwind_tables sample collect/sample/unwind/*.cpp experiment/elf_file.cpp support/eh_frame.cpp)
 loopglass_fuzzer(jump_tables flow
   code/binary/unwind_tables.cpp code/flow/jump_tables.cpp code/flow/evaluator.cpp code/flow/slices.cpp
   code/flow/sweep.cpp code/flow/blocks.cpp)
 loopglass_fuzzer(names binary
-  code/binary/cpp_name.cpp code/binary/symbol_name.cpp code/binary/names.cpp code/binary/producer.cpp)
+  code/binary/cpp_name.cpp code/binary/symbol_name.cpp code/binary/names.cpp code/binary/producer.cpp
+  code/binary/demangling.cpp code/binary/outlined_regions.cpp)
 loopglass_fuzzer(remarks advice advice/remarks_*.cpp)
 loopglass_fuzzer(calibration machine machine/calibration_text.cpp)
