@@ -205,7 +205,8 @@ test("the roofline draws the roofs of the Run view and of JSON, each over the lo
         .locator(".plot a")
         .evaluateAll((links) => links.map((link) => link.getAttribute("href")));
       assert(targets.length > 0);
-      for (const target of targets) assert.equal(loops[Number(target?.split("/").pop())]?.threads, threads);
+      for (const target of targets)
+        assert.equal(loops[Number(target?.split("/").pop())]?.concurrent_threads, threads);
       await goTo(tab, "#/run");
       const row = tab
         .getByRole("region", { name: "Roofs" })
