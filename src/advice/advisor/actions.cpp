@@ -135,6 +135,7 @@ Action join_members(const Profile& profile, const Group& members) {
     const Recommendation& advice = member.beneficiary.advice;
     add_missing(action.remedy.add_flags, advice.remedy.add_flags);
     action.remedy.rounds_differently |= advice.remedy.rounds_differently;
+    action.remedy.edits_suffice &= advice.remedy.edits_suffice;
     for (const Edit& edit : advice.remedy.edits) {
       if (std::ranges::count(action.remedy.edits, edit) == 0) action.remedy.edits.push_back(edit);
     }

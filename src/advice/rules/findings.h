@@ -171,6 +171,10 @@ inline constexpr double least_speedup_of_flags = 1.05;
 /// Applies every rule to one piece of code.
 Findings examine(Facts facts);
 
+/// They tell glibc's allocator to keep what is freed.
+inline constexpr std::string_view keeping_tunables =
+    "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736";
+
 /// For a program that gives memory back to the kernel, and pays for every page when it takes it again.
 std::optional<Recommendation> examine(const PagingFacts& facts);
 

@@ -11,7 +11,7 @@ constexpr double dearest_fault_s = 5e-6;
 constexpr double least_share_of_run = 0.05;
 
 Remedy keep_freed_memory(const std::string& tunables) {
-  constexpr const char* keeping = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=68719476736";
+  const std::string keeping(keeping_tunables);
   return {.cure = Cure::environment,
           .environment = {{"GLIBC_TUNABLES", tunables.empty() ? keeping : tunables + ':' + keeping}}};
 }

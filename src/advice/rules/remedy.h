@@ -59,11 +59,12 @@ struct Remedy {
   std::optional<std::string> compiler;  // Another to build with.
   std::map<std::string, std::string> environment;
   std::vector<Edit> edits;
+  bool edits_suffice = false;       // They are the whole cure, and rest on nothing that the user must check.
   std::string callee;               // The symbol of the function to inline.
   bool rounds_differently = false;  // The edit does. Flags speak for themselves.
 
   /// Whether the user must do more than this data says.
-  bool is_by_hand() const { return cure != Cure::flags && cure != Cure::environment; }
+  bool is_by_hand() const { return cure != Cure::flags && cure != Cure::environment && !edits_suffice; }
   bool changes_rounding() const { return rounds_differently || change_rounding(add_flags); }
 };
 
