@@ -15,6 +15,7 @@ Command oneview_command();
 Command calibrate_command();
 Command compare_command();
 Command scale_command();
+Command tune_command();
 Command doctor_command();
 Command columns_command();
 Command manual_command();

@@ -46,17 +46,6 @@ const Format& format_of(const ReportRequest& request) {
   return *found;
 }
 
-void check(const CompareRequest& request) {
-  if (request.folders.size() < 2) fail("A comparison needs two runs or more: loopglass compare BEFORE AFTER");
-  format_of(request.report);
-  check_request(request.report);
-  if (request.fail_above_pct && !(*request.fail_above_pct >= 0))
-    fail("--fail-above {} is not a slowdown. Give a percentage, 0 or more.", *request.fail_above_pct);
-  if (!(request.significant_pct >= 0 && request.significant_pct <= 100))
-    fail("--significant {} is not a share of the time. Give a percentage from 0 to 100.",
-         request.significant_pct);
-}
-
 AnchoredRun read_run(const experiment::Experiment& experiment, ReportRequest request,
                      std::vector<writers::RunCode>& code) {
   // A loop just under the threshold in one run must not seem to vanish.
@@ -75,6 +64,17 @@ Digest named_digest(const AnchoredRun& run, const experiment::Experiment& experi
 }
 
 }  // namespace
+
+void check_comparison(const CompareRequest& request) {
+  if (request.folders.size() < 2) fail("A comparison needs two runs or more: loopglass compare BEFORE AFTER");
+  format_of(request.report);
+  check_request(request.report);
+  if (request.fail_above_pct && !(*request.fail_above_pct >= 0))
+    fail("--fail-above {} is not a slowdown. Give a percentage, 0 or more.", *request.fail_above_pct);
+  if (!(request.significant_pct >= 0 && request.significant_pct <= 100))
+    fail("--significant {} is not a share of the time. Give a percentage from 0 to 100.",
+         request.significant_pct);
+}
 
 ComparedRuns build_comparison(const CompareRequest& request) {
   // All are opened first, so that a mistyped folder is found before any long work.
@@ -103,7 +103,7 @@ void write_comparison(const ComparedRuns& compared, const ReportRequest& request
 }
 
 bool compare(const CompareRequest& request) {
-  check(request);
+  check_comparison(request);
   const ComparedRuns compared = build_comparison(request);
   const Comparison& comparison = compared.comparison;
   write_comparison(compared, request.report);

@@ -23,6 +23,9 @@ struct ComparedRuns {
   std::vector<report::compare::RunCode> code;  // By run, and only if the request's format is the page.
 };
 
+/// Throws Error for a mistake that shows before any run is read.
+void check_comparison(const CompareRequest& request);
+
 ComparedRuns build_comparison(const CompareRequest& request);
 
 /// In the request's format, to the request's file.

@@ -107,6 +107,13 @@ def test_counts_openblas_whose_threads_start_before_main(work, old_loopglass):
     assert flop == pytest.approx(40 * 2 * 600**3, rel=0.1)
 
 
+def test_tune_reaches_a_compiler_driver(work, old_loopglass):
+    source = ROOT / "tests/end_to_end/programs/tuning/chores.c"
+    build = f"gcc -O0 {source} -o app {LINK_OLD}"
+    work.call(old_loopglass, "tune", "-o", "tuned", "--max-builds", "3", "--build", build, "--", "./app")
+    assert "-O2" in json.loads((work.folder / "tuned/tune.json").read_text())["best"]["remedy"]["add_flags"]
+
+
 def test_the_module_file_finds_its_installation_through_a_link(work, tarball):
     prefix = unpack(work, tarball, "prefix")
     (work.folder / "modules").mkdir()

@@ -23,6 +23,8 @@ enum class Switch : std::uint8_t {
   inline_across_files,
   single_precision_constants,
   remarks,
+  unroll,
+  profile_guided,
 };
 
 /// One word of a compiler's command line, and what it is there for.

@@ -37,6 +37,8 @@ constexpr Spelling spellings[] = {
     {Switch::vector_math, "-ffast-math", "-fveclib=libmvec", "-fimf-use-svml=true"},
     {Switch::inline_across_files, "-flto", "-flto", "-ipo"},
     {Switch::single_precision_constants, "-fsingle-precision-constant", "", ""},
+    {Switch::unroll, "-funroll-loops", "", ""},
+    {Switch::profile_guided, "-fprofile-use", "", ""},
     {Switch::remarks, "-fsave-optimization-record", "-fsave-optimization-record",
      "-fsave-optimization-record"},
 };

@@ -23,6 +23,7 @@ function(loopglass_agent name)
 endfunction()
 
 loopglass_agent(timer)
+loopglass_agent(driver)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   loopglass_agent(counter)

@@ -1,0 +1,168 @@
+#include "advice/tune/candidates.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "advice/advisor/gather_facts.h"
+#include "collect/launch/command.h"
+#include "collect/launch/program.h"
+#include "support/text.h"
+
+namespace loopglass::tune {
+namespace {
+
+using advice::Remedy;
+using advice::Switch;
+using profile::Category;
+using Candidates = std::vector<Candidate>;
+
+constexpr std::size_t most_actions = 3;
+/// A cause with less of the CPU time is not worth its runs.
+constexpr double least_share_pct = 3;
+constexpr const char* tunables_variable = "GLIBC_TUNABLES";
+constexpr std::array allocators = {"libmimalloc.so.2", "libtcmalloc_minimal.so.4", "libjemalloc.so.2"};
+/// The range of versions in the names of distributions' clang packages.
+constexpr int newest_clang = 30;
+constexpr int oldest_clang = 14;
+
+Remedy setting(std::map<std::string, std::string> environment) {
+  return {.cure = advice::Cure::environment, .environment = std::move(environment)};
+}
+
+/// After what the user's own variable lists.
+Remedy appending(const std::string& variable, std::string_view item) {
+  launch::Environment environment = launch::current_environment();
+  launch::append_to_list(environment, variable, item);
+  return setting({{variable, environment.at(variable)}});
+}
+
+bool can_preload(const std::string& library) {
+  launch::Command command{.words = {"sh", "-c", ":"}, .input = launch::no_input, .keep_output = true};
+  command.environment["LD_PRELOAD"] = library;
+  const launch::Completed completed = launch::run_command(command);
+  return completed.succeeded() && completed.err.text.empty();
+}
+
+std::optional<std::string> find_clang() {
+  std::vector<std::string> names = {"clang"};
+  for (int version = newest_clang; version >= oldest_clang; --version)
+    names.push_back(fmt::format("clang-{}", version));
+  for (const std::string& name : names) {
+    try {
+      return std::filesystem::absolute(launch::find_program(name, launch::current_environment(), {}));
+    } catch (const launch::ProgramError&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
+/// The share of the CPU time in loops whose facts pass the test.
+template <class Test>
+double coverage_pct_where(const profile::Profile& profile, const advice::Advice& advice, Test test) {
+  double coverage_pct = 0;
+  for (const profile::Loop& loop : profile.loops) {
+    const auto& facts = advice.loops[loop.id].facts;
+    if (facts && test(*facts)) coverage_pct += present(loop.timing).times.coverage_pct;
+  }
+  return coverage_pct;
+}
+
+void add_builds(const profile::Profile& profile, const advice::Advice& advice, Means means, Candidates& all) {
+  const auto hottest = std::ranges::find_if(profile.functions, [](const profile::Function& function) {
+    return function.code && function.unit && function.category == Category::exe;
+  });
+  if (hottest == profile.functions.end()) return;
+  const advice::Toolchain toolchain = advice::toolchain_of(*hottest);
+  const auto flags = [&](std::initializer_list<Switch> options) {
+    return Remedy{.add_flags = toolchain.flags_for(options)};
+  };
+  const bool computes = profile.categories_pct[Category::math] >= least_share_pct ||
+                        std::ranges::any_of(profile.functions,
+                                            [](const profile::Function& function) {
+                                              return function.quality && function.quality->flops > 0;
+                                            }) ||
+                        coverage_pct_where(profile, advice, [](const advice::Facts& facts) {
+                          return facts.quality().flops > 0;
+                        }) > 0;
+
+  all.push_back({.step = flags({Switch::vectorize, Switch::native_cpu, Switch::no_math_errno}),
+                 .parts = {flags({Switch::vectorize, Switch::no_math_errno})}});
+  if (computes) {
+    all.push_back(
+        {.step = flags({Switch::reorder_sums, Switch::vector_math}),
+         .parts = {flags({Switch::finite_math, Switch::no_trapping_math}), flags({Switch::reciprocals})}});
+  }
+  if (means.has_several_sources) all.push_back({flags({Switch::inline_across_files})});
+  all.push_back({flags({Switch::widest_vectors})});
+  if (const auto clang = toolchain.is_gcc() && !toolchain.is_fortran() ? find_clang() : std::nullopt)
+    all.push_back({{.compiler = clang}});
+  all.push_back({flags({Switch::profile_guided})});
+  all.push_back({flags({Switch::unroll})});
+}
+
+void add_settings(const profile::Profile& profile, const advice::Advice& advice, Candidates& all) {
+  if (profile.categories_pct[Category::memory] + profile.categories_pct[Category::system] >=
+      least_share_pct) {
+    all.push_back({appending(tunables_variable, advice::keeping_tunables)});
+    if (const auto* found = std::ranges::find_if(allocators, can_preload); found != allocators.end())
+      all.push_back({appending("LD_PRELOAD", *found)});
+  }
+  const auto leaves_l2 = [](const advice::Facts& facts) {
+    return facts.code().data_level > machine::CacheLevel::l2 || facts.quality().strides.indirect > 0;
+  };
+  if (coverage_pct_where(profile, advice, leaves_l2) >= least_share_pct)
+    all.push_back({appending(tunables_variable, "glibc.malloc.hugetlb=1")});
+
+  const auto team =
+      static_cast<unsigned>(profile.threads.size() / std::max(1U, present(profile.run).processes));
+  if (team < 2 || std::ranges::none_of(profile.functions, &profile::Function::is_openmp_region)) return;
+  all.push_back({setting({{"OMP_PROC_BIND", "close"}, {"OMP_PLACES", "cores"}})});
+  all.push_back({setting({{"OMP_WAIT_POLICY", "active"}})});
+  if (profile.categories_pct[Category::omp] >= least_share_pct)
+    all.push_back({setting({{"OMP_NUM_THREADS", std::to_string(team / 2)}})});
+}
+
+}  // namespace
+
+Candidates candidates_for(const profile::Profile& profile, const advice::Advice& advice, Means means) {
+  Candidates all;
+  for (const advice::Action& action : advice.actions) {
+    const bool can_apply =
+        !action.remedy.is_by_hand() && (means.can_build || !needs_another_build(action.remedy, {}));
+    if (can_apply && all.size() < most_actions) all.push_back({action.remedy, action.program_speedup});
+  }
+  if (means.can_build) add_builds(profile, advice, means, all);
+  add_settings(profile, advice, all);
+  return all;
+}
+
+Remedy combined(Remedy base, const Remedy& step) {
+  add_missing(base.add_flags, step.add_flags);
+  const auto add_all = [](auto& to, const auto& more) {
+    for (const auto& item : more) {
+      if (std::ranges::count(to, item) == 0) to.push_back(item);
+    }
+  };
+  add_all(base.remove_flags, step.remove_flags);
+  add_all(base.edits, step.edits);
+  if (step.compiler) base.compiler = step.compiler;
+  base.rounds_differently |= step.rounds_differently || step.compiler;
+  for (const auto& [name, value] : step.environment) {
+    std::string& known = base.environment[name];
+    if (name != tunables_variable || known.empty()) known = value;
+    for (const std::string_view item : split(value, ':')) {
+      if (std::ranges::count(split(known, ':'), item) == 0) known += fmt::format(":{}", item);
+    }
+  }
+  return base;
+}
+
+bool needs_another_build(const Remedy& a, const Remedy& b) {
+  return advice::words_of(a.add_flags) != advice::words_of(b.add_flags) || a.remove_flags != b.remove_flags ||
+         a.compiler != b.compiler || a.edits != b.edits;
+}
+
+}  // namespace loopglass::tune

@@ -1,0 +1,40 @@
+#include "advice/tune/gain.h"
+
+#include <cmath>
+
+#include "analysis/compare/welch.h"
+#include "support/invariant.h"
+
+namespace loopglass::tune {
+namespace {
+
+constexpr unsigned fewest_final_pairs = 7;
+constexpr double widest_final_interval = 1.06;
+
+}  // namespace
+
+Gain gain_of(std::span<const double> ratios) {
+  ensure(ratios.size() >= 2, "an interval has two measurements");
+  const auto count = static_cast<double>(ratios.size());
+  double mean = 0;
+  for (const double ratio : ratios) mean += std::log(ratio) / count;
+  double squares = 0;
+  for (const double ratio : ratios) squares += std::pow(std::log(ratio) - mean, 2);
+  // Against a constant, Welch's test is the paired one.
+  const double margin = present(profile::compare::welch_margin(
+      {ratios.size(), std::sqrt(squares / (count - 1))}, {ratios.size(), 0.0}));
+  return {std::exp(mean), std::exp(mean - margin), std::exp(mean + margin),
+          static_cast<unsigned>(ratios.size())};
+}
+
+unsigned most_pairs(Timing timing) { return timing == Timing::screening ? 10 : 20; }
+
+bool is_enough(std::span<const double> ratios, Timing timing) {
+  if (ratios.size() < 3) return false;
+  const Gain gain = gain_of(ratios);
+  if (gain.pairs >= most_pairs(timing)) return true;
+  if (timing == Timing::screening) return pays(gain) || gain.speedup < least_gain;
+  return gain.pairs >= fewest_final_pairs && gain.high / gain.low <= widest_final_interval;
+}
+
+}  // namespace loopglass::tune

@@ -1,0 +1,112 @@
+#include "advice/tune/runner.h"
+
+#include <algorithm>
+#include <array>
+
+#include "support/files.h"
+#include "support/invariant.h"
+
+namespace loopglass::tune {
+namespace {
+
+/// A variant that is this much slower than the plain program is taken to hang.
+constexpr double most_slowdown = 10;
+constexpr double least_time_limit_s = 10;
+
+launch::Environment environment_of(const Variant& variant) {
+  launch::Environment environment(variant.remedy.environment.begin(), variant.remedy.environment.end());
+  environment.merge(launch::current_environment());
+  return environment;
+}
+
+}  // namespace
+
+Runner::Runner(Checking checking, std::filesystem::path input, std::filesystem::path folder)
+    : checking_(std::move(checking)), input_(std::move(input)), folder_(std::move(folder)) {}
+
+const ExpectedResults& Runner::expected() const { return present(expected_); }
+
+launch::Command Runner::prepare(const Variant& variant) {
+  if (installed_ != variant.binaries) install(variant.binaries);
+  installed_ = variant.binaries;
+  ++runs_;
+  return {.words = variant.command,
+          .environment = environment_of(variant),
+          .input = input_,
+          .keep_output = true,
+          .time_limit_s =
+              expected_ ? std::optional(least_time_limit_s + most_slowdown * plain_s_) : std::nullopt};
+}
+
+std::variant<launch::Completed, Fault> Runner::execute(const Variant& variant) {
+  launch::Completed completed = launch::run_command(prepare(variant));
+  if (completed.interrupted) return Fault{Verdict::interrupted};
+  if (completed.timed_out) return Fault{Verdict::run_hung};
+  if (!completed.succeeded()) return Fault{Verdict::run_failed, complaint_of(completed)};
+  if (std::optional<Fault> fault = run_users_check(variant, completed)) return *fault;
+  return completed;
+}
+
+std::optional<Fault> Runner::run_users_check(const Variant& variant,
+                                             const launch::Completed& completed) const {
+  if (checking_.command.empty()) return std::nullopt;
+  const std::filesystem::path output = folder_ / "last-output.txt";
+  replace_file(output, completed.out.text);
+  const launch::Completed check = launch::run_command({.words = {"sh", "-c", checking_.command},
+                                                       .environment = environment_of(variant),
+                                                       .input = output,
+                                                       .keep_output = true});
+  if (check.succeeded()) return std::nullopt;
+  return check.interrupted ? Fault{Verdict::interrupted} : Fault{Verdict::wrong_results, complaint_of(check)};
+}
+
+Outputs Runner::outputs_of(launch::Completed& completed) const {
+  Outputs outputs;
+  if (checking_.command.empty())
+    outputs = {{"standard output", std::move(completed.out.text)},
+               {"standard error", std::move(completed.err.text)}};
+  for (const std::string& file : checking_.files) outputs[file] = try_read_file(file).value_or("");
+  return outputs;
+}
+
+std::optional<Fault> Runner::learn_from(const Variant& plain) {
+  std::vector<Outputs> outputs;
+  for (unsigned run = 0; run < plain_runs; ++run) {
+    std::variant<launch::Completed, Fault> outcome = execute(plain);
+    if (const Fault* fault = std::get_if<Fault>(&outcome)) return *fault;
+    auto& completed = std::get<launch::Completed>(outcome);
+    plain_s_ += completed.elapsed_s / plain_runs;
+    outputs.push_back(outputs_of(completed));
+  }
+  expected_.emplace(outputs, checking_.tolerance);
+  return std::nullopt;
+}
+
+std::variant<double, Fault> Runner::run(const Variant& variant) {
+  std::variant<launch::Completed, Fault> outcome = execute(variant);
+  if (const Fault* fault = std::get_if<Fault>(&outcome)) return *fault;
+  auto& completed = std::get<launch::Completed>(outcome);
+  const Judgement judgement = expected().judge(outputs_of(completed));
+  if (judgement.difference)
+    return Fault{.verdict = Verdict::wrong_results, .difference = judgement.difference};
+  largest_relative_error_ = std::max(largest_relative_error_, judgement.largest_relative_error);
+  return completed.elapsed_s;
+}
+
+std::variant<Gain, Fault> Runner::time(const Variant& before, const Variant& after, Timing timing) {
+  largest_relative_error_ = 0;
+  std::vector<double> ratios;
+  while (!is_enough(ratios, timing)) {
+    std::array<double, 2> seconds{};
+    // Each goes first in turn, so that a machine that drifts favours neither.
+    for (const bool is_after : {ratios.size() % 2 == 0, ratios.size() % 2 != 0}) {
+      const std::variant<double, Fault> outcome = run(is_after ? after : before);
+      if (const Fault* fault = std::get_if<Fault>(&outcome)) return *fault;
+      seconds.at(is_after ? 1 : 0) = std::get<double>(outcome);
+    }
+    ratios.push_back(seconds[0] / seconds[1]);
+  }
+  return gain_of(ratios);
+}
+
+}  // namespace loopglass::tune

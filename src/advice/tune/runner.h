@@ -1,0 +1,61 @@
+#pragma once
+
+#include <variant>
+
+#include "advice/tune/builder.h"
+
+namespace loopglass::tune {
+
+/// One way to run the program.
+struct Variant {
+  std::vector<std::string> command;
+  advice::Remedy remedy;
+  Binaries binaries;  // Empty where nothing is built.
+};
+
+struct Checking {
+  double tolerance = 1e-6;
+  std::string command;             // The user's test, for a shell. If given, it alone judges the output.
+  std::vector<std::string> files;  // Results, beside standard output and error.
+};
+
+/// Runs variants, checks their results, and times them against each other.
+class Runner {
+ public:
+  Runner(Checking checking, std::filesystem::path input, std::filesystem::path folder);
+
+  /// Runs it several times, to learn its results and what varies in them. Call it first.
+  std::optional<Fault> learn_from(const Variant& plain);
+  /// One checked run: its elapsed time.
+  std::variant<double, Fault> run(const Variant& variant);
+  /// Alternates between the two. The fault may be of either.
+  std::variant<Gain, Fault> time(const Variant& before, const Variant& after, Timing timing);
+  /// Installs the variant, and gives the command that runs it.
+  launch::Command prepare(const Variant& variant);
+  /// After anything else has written the binaries.
+  void forget_installed() { installed_.clear(); }
+
+  const ExpectedResults& expected() const;
+  unsigned runs() const { return runs_; }
+  double plain_s() const { return plain_s_; }
+  /// In the runs of the last timing.
+  double largest_relative_error() const { return largest_relative_error_; }
+
+  static constexpr unsigned plain_runs = 4;
+
+ private:
+  std::variant<launch::Completed, Fault> execute(const Variant& variant);
+  Outputs outputs_of(launch::Completed& completed) const;
+  std::optional<Fault> run_users_check(const Variant& variant, const launch::Completed& completed) const;
+
+  Checking checking_;
+  std::filesystem::path input_;
+  std::filesystem::path folder_;
+  Binaries installed_;
+  std::optional<ExpectedResults> expected_;
+  double plain_s_ = 0;
+  double largest_relative_error_ = 0;
+  unsigned runs_ = 0;
+};
+
+}  // namespace loopglass::tune

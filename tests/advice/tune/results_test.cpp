@@ -1,0 +1,63 @@
+#include "advice/tune/results.h"
+
+#include <gtest/gtest.h>
+
+namespace loopglass::tune {
+namespace {
+
+ExpectedResults expecting(std::initializer_list<const char*> plain_runs) {
+  std::vector<Outputs> outputs;
+  for (const char* text : plain_runs) outputs.push_back({{"out", text}});
+  return {outputs, 1e-6};
+}
+
+bool passes(const ExpectedResults& expected, const char* text) {
+  return !expected.judge({{"out", text}}).difference;
+}
+
+TEST(Results, NumbersAgreeWithinTheToleranceAndIntegersExactly) {
+  const ExpectedResults expected = expecting({"steps 10000000 energy  1.25000000D+03\n"});
+  EXPECT_TRUE(passes(expected, "steps 10000000 energy 1250.0005\n"));
+  EXPECT_NEAR(expected.judge({{"out", "steps 10000000 energy 1250.0005"}}).largest_relative_error, 4e-7,
+              1e-10);
+  EXPECT_FALSE(passes(expected, "steps 10000000 energy 1250.01\n"));
+  EXPECT_FALSE(passes(expected, "steps 10000001 energy 1250.0000\n"));
+  EXPECT_FALSE(passes(expected, "steps 10000000 energy -1250.0000\n"));
+}
+
+TEST(Results, ALastDigitMayFlipOnlyWhereManyArePrinted) {
+  EXPECT_TRUE(passes(expecting({"sum 1.23456"}), "sum 1.23457"));
+  EXPECT_FALSE(passes(expecting({"sum 1.2"}), "sum 1.3"));
+}
+
+TEST(Results, ANanOrALostOrAddedLineIsADifference) {
+  const ExpectedResults expected = expecting({"sum 1.5\ndone\n", "sum 1.5\ndone\n"});
+  const Difference difference = expected.judge({{"out", "sum nan\ndone\n"}}).difference.value();
+  EXPECT_EQ(difference.expected, "sum 1.5");
+  EXPECT_EQ(difference.found, "sum nan");
+  EXPECT_FALSE(passes(expected, "sum 1.5\n"));
+  EXPECT_FALSE(passes(expected, "sum 1.5\nwarning\ndone\n"));
+}
+
+TEST(Results, WhatVariesByItselfIsLeftOutAndItsNeighboursAreNot) {
+  const ExpectedResults expected =
+      expecting({"step 1 0.51234 residual 0.25", "step 1 0.52345 residual 0.25"});
+  EXPECT_EQ(expected.compared_numbers(), 2U);
+  EXPECT_EQ(expected.ignored_numbers(), 1U);
+  EXPECT_TRUE(passes(expected, "step 1 0.11111 residual 0.25"));
+  EXPECT_FALSE(passes(expected, "step 1 0.51234 residual 0.26"));
+}
+
+TEST(Results, ARoundedTimeOrADateThatRepeatedByChanceIsLeftOut) {
+  const char* plain = "Started 2026-01-05 12:00:01\nElapsed time = 1.2\nsolved in 3 s\n";
+  EXPECT_TRUE(
+      passes(expecting({plain, plain}), "Started 2026-01-06 00:10:00\nElapsed time = 0.7\nsolved in 2 s\n"));
+  // The simulation's own time has many digits, and a residual is no time for standing before one.
+  EXPECT_FALSE(passes(expecting({"time 0.2500000"}), "time 0.2600000"));
+  EXPECT_FALSE(passes(expecting({"residual 0.2 time: 1.5"}), "residual 0.3 time: 1.5"));
+}
+
+TEST(Results, UnlikeLinesMayComeInAnyOrder) { EXPECT_TRUE(passes(expecting({"a 1\nb 2\n"}), "b 2\na 1\n")); }
+
+}  // namespace
+}  // namespace loopglass::tune
