@@ -16,6 +16,9 @@ if(LOOPGLASS_PRECOMPILE)
   add_custom_target(precompiled_headers)
   loopglass_define_precompiled(precompiled_source)
   loopglass_define_precompiled(precompiled_tests <gmock/gmock.h> <gtest/gtest.h>)
+  # The tests are compiled with GoogleTest's own definitions, and their header must agree.
+  find_package(GTest REQUIRED)
+  target_link_libraries(precompiled_tests PRIVATE GTest::gmock)
 endif()
 
 # `kind` is source or tests.
