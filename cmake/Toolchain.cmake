@@ -15,8 +15,10 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-fiel
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT LOOPGLASS_PRECOMPILE)
-  # Relative paths let checkouts in different folders share the cache.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${CCACHE})
+  # Relative paths let checkouts in different folders share the cache. So do builds in different locales,
+  # such as one that Python starts.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+    CCACHE_SLOPPINESS=locale ${CCACHE})
 endif()
 if(LOOPGLASS_FAIL_ON_WARNING)
   list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_CURRENT_LIST_DIR}/fail-on-warning)

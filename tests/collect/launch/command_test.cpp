@@ -65,7 +65,8 @@ TEST(Command, AtItsTimeLimitEndsWithAllItsProcessesButNoOthers) {
 }
 
 TEST(Command, ReportsAnInterruptionThoughItExitsWithZero) {
-  const Completed completed = run_command(shell("trap 'exit 0' TERM; sleep 100 & echo $!; kill $PPID; wait"));
+  const Completed completed =
+      run_command(shell("trap 'exit 0' TERM; sleep 100 & echo $!; (kill $PPID) & wait"));
   EXPECT_EQ(completed.exit_status, 0);
   EXPECT_TRUE(completed.interrupted);
   EXPECT_FALSE(is_alive(completed.out.text));
