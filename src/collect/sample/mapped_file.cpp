@@ -46,7 +46,7 @@ std::string without_deleted_mark(std::string path) {
 }
 
 std::optional<std::string> find_mapped_file(const CodeMapped& mapping, std::uint32_t pid) {
-  const std::string path = without_deleted_mark(mapping.path);
+  std::string path = without_deleted_mark(mapping.path);
   const std::string in_its_root = fmt::format("/proc/{}/root{}", pid, path);
   std::error_code ignored;
   if (holds_mapped_build(in_its_root, mapping))
