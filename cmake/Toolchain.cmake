@@ -16,7 +16,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-fiel
 find_program(CCACHE ccache)
 if(CCACHE AND NOT LOOPGLASS_PRECOMPILE)
   # Relative paths let checkouts in different folders share the cache. So do builds in different locales,
-  # such as one that Python starts.
+  # since fail-on-warning sets its own.
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
     CCACHE_SLOPPINESS=locale ${CCACHE})
 endif()

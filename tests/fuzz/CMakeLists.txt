@@ -41,5 +41,5 @@ loopglass_fuzzer(jump_tables flow
 loopglass_fuzzer(names binary
   code/binary/cpp_name.cpp code/binary/symbol_name.cpp code/binary/names.cpp code/binary/producer.cpp
   code/binary/demangling.cpp code/binary/outlined_regions.cpp)
-loopglass_fuzzer(remarks advice advice/remarks_*.cpp)
+loopglass_fuzzer(remarks toolchain advice/toolchain/remarks_*.cpp)
 loopglass_fuzzer(calibration machine machine/calibration_text.cpp)

@@ -1,4 +1,4 @@
-#include "advice/remarks.h"
+#include "advice/toolchain/remarks.h"
 
 #include "fuzzer.h"
 

@@ -49,7 +49,8 @@ class Owners {
     for (const profile::CallSite& site : code.called_from) {
       const auto region = region_parents_.find(site.function);
       const std::string& caller = region == region_parents_.end() ? site.function : region->second;
-      if ((shares_pct[caller] += site.share_pct) >= sole_caller_pct) return caller;
+      shares_pct[caller] += site.share_pct;
+      if (shares_pct[caller] >= sole_caller_pct) return caller;
     }
     return function.is_unnamed() ? profile_.modules[function.module].name : function.base_name;
   }

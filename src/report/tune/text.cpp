@@ -12,6 +12,7 @@ using tune::Verdict;
 
 std::string settings_of(const advice::Remedy& remedy) {
   std::vector<std::string> settings;
+  settings.reserve(remedy.environment.size());
   for (const auto& [name, value] : remedy.environment)
     settings.push_back(name + '=' + shell_words({&value, 1}));
   return join(settings, " ");
