@@ -51,7 +51,9 @@ void Settings::add_config(const Config& config, const std::string& origin) {
 void Settings::add(const std::string& key, const Setting& setting) {
   if (key.starts_with(variable_prefix) && key != variable_prefix)
     return set_variable(key.substr(variable_prefix.size()), setting.value, setting.spelling);
-  if (setting.value.empty()) return forget(key);
+  // To the JSON library, no string is empty.
+  const bool is_blank = setting.value.is_string() && setting.value.get_ref<const std::string&>().empty();
+  if (setting.value.empty() || is_blank) return forget(key);
   by_key_[key] = setting;
   if (key == "environment_variables") add_variables(table(key), setting.spelling);
   if (key == "omp_num_threads") set_variable("OMP_NUM_THREADS", text(key), setting.spelling);
